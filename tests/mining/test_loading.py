@@ -3,7 +3,7 @@ import json
 import pytest
 
 from rejoinder.errors import ModelError
-from rejoinder.mining.loading import MANIFEST, SHIPPED, load_model
+from rejoinder.mining.loading import MANIFEST, SHIPPED, load_model, remove_manifest
 
 
 def copy_but(folder, name, content):
@@ -35,3 +35,10 @@ def test_an_empty_path_is_not_the_shipped_model():
 def test_files_that_do_not_match_the_hash_are_refused(tmp_path):
     with pytest.raises(ModelError, match="damaged or was edited"):
         load_model(copy_but(tmp_path, "scorer.json", b"[[[0]], [0], [[0]], [0]]"))
+
+
+def test_a_folder_that_is_being_rewritten_is_no_model(tmp_path):
+    remove_manifest(tmp_path)
+    remove_manifest(copy_but(tmp_path, MANIFEST, (SHIPPED / MANIFEST).read_bytes()))
+    with pytest.raises(ModelError, match="has no readable"):
+        load_model(tmp_path)

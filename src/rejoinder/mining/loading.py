@@ -56,6 +56,11 @@ def model_hash(parts: Iterable[Path], settings: Mapping[str, object]) -> str:
     return digest.hexdigest()[:16]
 
 
+def remove_manifest(folder: Path) -> None:
+    """Do this before rewriting a folder, so that one that is half rewritten cannot pass for a model."""
+    (folder / MANIFEST).unlink(missing_ok=True)
+
+
 def write_manifest(folder: Path, recipe: str, name: str, parts: list[Path], **settings: object) -> None:
     """Mark a folder as a finished model."""
     manifest = {"version": VERSION, "recipe": recipe, "name": name, "hash": model_hash(parts, settings), **settings}

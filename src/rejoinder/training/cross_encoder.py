@@ -14,7 +14,7 @@ from transformers.utils.logging import disable_progress_bar, set_verbosity_error
 from rejoinder.errors import InputError
 from rejoinder.evaluation.truth import true_replies
 from rejoinder.mining.cross_encoder import TOKENIZER, CrossEncoder, Encoded, pad
-from rejoinder.mining.loading import MANIFEST, write_manifest
+from rejoinder.mining.loading import remove_manifest, write_manifest
 from rejoinder.mining.protocols import Verdict
 from rejoinder.thread import POLARITIES, Polarity, Thread, Tree
 from rejoinder.training.hub import pretrained
@@ -126,8 +126,7 @@ def _loss(encoder: CrossEncoder, batch: Batch) -> Tensor:
 
 
 def _save(encoder: CrossEncoder, folder: Path, **settings: object) -> None:
-    # Without its manifest, a folder that is half rewritten cannot pass for a model.
-    (folder / MANIFEST).unlink(missing_ok=True)
+    remove_manifest(folder)
     encoder.network.save_pretrained(folder)
     encoder.tokenizer.save(str(folder / TOKENIZER))
     parts = [folder / TOKENIZER, folder / "config.json", *folder.glob("*.safetensors")]

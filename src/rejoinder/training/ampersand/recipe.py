@@ -14,7 +14,7 @@ from rejoinder.mining.ampersand.model import TOKENIZER
 from rejoinder.mining.ampersand.networks import Classifier, Network, Summariser
 from rejoinder.mining.ampersand.pairs import SCOPES, Scope, joined, target_ranks, texts_of
 from rejoinder.mining.ampersand.propositions import NAME
-from rejoinder.mining.loading import MANIFEST, write_manifest
+from rejoinder.mining.loading import remove_manifest, write_manifest
 from rejoinder.thread import Thread
 from rejoinder.training.ampersand.discourse import Treebank, read_treebank, score_relations
 from rejoinder.training.ampersand.examples import Example, pair_examples, rebalanced, usual_side
@@ -116,8 +116,7 @@ def _score(
 
 
 def _save(job: Job, networks: dict[str, Network], settings: dict[str, Any]) -> None:
-    # The manifest goes first and comes back last, so a folder that has one is never a mixture of two runs.
-    (job.out / MANIFEST).unlink(missing_ok=True)
+    remove_manifest(job.out)
     for name, network in networks.items():
         network.save(job.out / name)
     networks["roles"].tokenizer.save(str(job.out / TOKENIZER))

@@ -23,7 +23,7 @@ from rejoinder.mining.default.model import (
 from rejoinder.mining.default.network import Network
 from rejoinder.mining.default.tokens import Lexer
 from rejoinder.mining.default.unpack import unpack
-from rejoinder.mining.loading import MANIFEST, SHIPPED, load_model, write_manifest
+from rejoinder.mining.loading import MANIFEST, SHIPPED, load_model, remove_manifest, write_manifest
 from rejoinder.training.default.curriculum import Curriculum, texts
 from rejoinder.training.default.graph import to_onnx
 from rejoinder.training.default.objective import collate
@@ -114,8 +114,7 @@ def _quantised(job: Job, network: Network) -> Encoder:
 
 
 def _save(job: Job, model: DefaultModel) -> None:
-    # Without its manifest, a folder that is half rewritten cannot pass for a model.
-    (job.out / MANIFEST).unlink(missing_ok=True)
+    remove_manifest(job.out)
     job.checkpoint(ENCODER).replace(job.out / ENCODER)
     model.lexer.tokenizer.save(str(job.out / TOKENIZER), pretty=False)
     (job.out / SCORER).write_text(json.dumps([np.round(part.astype(float), 4).tolist() for part in model.scorer]))
