@@ -4,7 +4,9 @@ import sys
 import time
 
 import pytest
+from click.testing import CliRunner
 
+from rejoinder.cli import rejoinder
 from tests.sources.helpers import document
 
 
@@ -32,3 +34,19 @@ def test_being_stopped_leaves_the_output_as_it_was_and_no_draft(tmp_path):
         assert process.wait(30) == 1
     assert list(tmp_path.iterdir()) == [output]
     assert output.read_text() == "earlier"
+
+
+@pytest.mark.parametrize("number", ["nan", "inf", "1e308", "-1"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "train t.json -o model --epochs",
+        "watch t.json --interval",
+        "mine t.json --llm any --dry-run --threshold",
+        "mine t.json --llm any --dry-run --llm-timeout",
+    ],
+)
+def test_a_number_that_is_out_of_every_range_is_refused(words, number):
+    done = CliRunner().invoke(rejoinder, [*words.split(), number])
+    assert isinstance(done.exception, SystemExit)
+    assert words.split()[-1] in done.stderr.splitlines()[-1]

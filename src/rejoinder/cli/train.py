@@ -13,6 +13,13 @@ RECIPES = {
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
+def _passes(context: click.Context, option: click.Parameter, epochs: float | None) -> float | None:
+    # click's own range lets nan through.
+    if epochs is not None and not 0 < epochs <= 1_000_000:
+        raise click.BadParameter("give a number above 0 and at most 1000000")
+    return epochs
+
+
 @click.command("train")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("-o", "--output", "out", type=_FOLDER, required=True, help="The model folder to make.")
@@ -22,7 +29,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--base", metavar="MODEL", help="A hub model to build from, or a model folder to fine-tune.")
 @click.option("--teacher", metavar="MODEL", help="A larger hub model to train first and distil.")
 @click.option("--rst", type=_FOLDER, help="Discourse trees (.rsd files) for the ampersand recipe.")
-@click.option("--epochs", type=click.FloatRange(min=0, min_open=True), help="Passes over the data.")
+@click.option("--epochs", type=float, callback=_passes, help="Passes over the data.")
 @click.option("--device", type=click.Choice(["cpu", "cuda"]), help="By default a GPU if there is one.")
 def command(
     sources: tuple[str, ...], dev: tuple[str, ...], unlabelled: tuple[str, ...], recipe: str, **settings: Any
