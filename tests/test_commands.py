@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import time
@@ -50,3 +51,19 @@ def test_a_number_that_is_out_of_every_range_is_refused(words, number):
     done = CliRunner().invoke(rejoinder, [*words.split(), number])
     assert isinstance(done.exception, SystemExit)
     assert words.split()[-1] in done.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("stream", "words", "side"), [(0, "convert -", "input"), (1, "convert t.json", "output"), (1, "t.json", "output")]
+)
+def test_a_closed_stream_is_named(cli, tmp_path, stream, words, side):
+    (tmp_path / "t.json").write_text(json.dumps(document()))
+    done = cli(*words.split(), cwd=tmp_path, preexec_fn=lambda: os.close(stream))
+    assert done.returncode == 1
+    assert done.stderr == f"Error: standard {side} is closed; leave it open, or name a file\n"
+
+
+def test_streams_that_are_not_needed_may_be_closed(cli, tmp_path):
+    (tmp_path / "t.json").write_text(json.dumps(document()))
+    assert cli("t.json", "-o", "out.json", cwd=tmp_path, preexec_fn=lambda: os.closerange(0, 3)).returncode == 0
+    assert json.loads((tmp_path / "out.json").read_bytes())["mined"]

@@ -3,12 +3,15 @@
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TextIO
 
 import platformdirs
+
+from rejoinder.errors import InputError
 
 
 @contextmanager
@@ -31,6 +34,14 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def standard(side: Literal["input", "output"]) -> TextIO:
+    """Standard input or output, unless the program was started with it closed."""
+    stream = sys.stdin if side == "input" else sys.stdout
+    if stream is None:
+        raise InputError(f"standard {side} is closed; leave it open, or name a file")
+    return stream
 
 
 def home(kind: Literal["data", "cache"]) -> Path:

@@ -64,7 +64,17 @@ def rejoinder() -> None:
     """
 
 
+def _fill_closed_streams() -> None:
+    """The next file to be opened would take a closed stream's number, and get what is written to that stream."""
+    while (number := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(number, True)
+    os.close(number)
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(2, "w", errors="backslashreplace", closefd=False)
+
+
 def main() -> None:
+    _fill_closed_streams()
     # Being told to stop unwinds like Ctrl-C, so that no draft is left behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     rejoinder(sys.argv[1:], prog_name="rejoinder")

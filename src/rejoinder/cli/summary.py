@@ -33,12 +33,15 @@ def command(sources: tuple[str, ...], writing: Values, mining: Values, llm: Valu
 def summarise(threads: Iterable[Thread], writing: Values) -> None:
     """Print the summary of the threads, and write them too if the options ask for that."""
     from rejoinder.export.summary import Summary
+    from rejoinder.files import standard
 
     to_file = writing["output"] is not None or writing["open"]
     if _is_standard_output(writing["output"]) or (writing["to"] and not to_file):
         # A summary after it would spoil the file.
         write_threads(threads, writing)
         return
+    if not to_file:
+        standard("output")  # Fail before the work, if nothing would come of it.
     summary = Summary()
     passing = map(summary.add, reshaped(threads, writing))
     if to_file:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,7 +12,7 @@ from xopen import xopen
 
 from rejoinder.errors import InputError
 from rejoinder.export.formats import Format, Level, format_named, format_of_file
-from rejoinder.files import replacing
+from rejoinder.files import replacing, standard
 from rejoinder.thread import Thread
 
 COMPRESSIONS: dict[str, Literal["gz", "bz2", "xz", "zst"]] = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
@@ -54,10 +53,11 @@ class Destination:
     @contextmanager
     def _open(self) -> Iterator[IO[bytes]]:
         if self.path is None:
-            if self.format.name == "pdf" and sys.stdout.isatty():
+            stdout = standard("output")
+            if self.format.name == "pdf" and stdout.isatty():
                 raise InputError("a PDF cannot be shown in a terminal; name a file with -o")
-            sys.stdout.flush()
-            yield sys.stdout.buffer
+            stdout.flush()
+            yield stdout.buffer
             return
         with ExitStack() as stack:
             with _refusing(self.path):

@@ -21,7 +21,12 @@ class Server(uvicorn.Server):
     def __init__(self, library: Library) -> None:
         self._library = library
         config = uvicorn.Config(
-            create_app(library), log_level="warning", ws="none", timeout_graceful_shutdown=_GRACE_SECONDS
+            create_app(library),
+            log_level="warning",
+            # Left to decide, uvicorn asks standard output, which may be closed.
+            use_colors=False,
+            ws="none",
+            timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         super().__init__(config)
 

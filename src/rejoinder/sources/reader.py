@@ -1,6 +1,5 @@
 """One pass over some sources."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -9,6 +8,7 @@ from types import ModuleType
 from typing import IO
 
 from rejoinder.errors import InputError, RejoinderError
+from rejoinder.files import standard
 from rejoinder.sources.assembly import Piece, assemble, group
 from rejoinder.sources.formats import file_format, folder_format, format_name, read_as
 from rejoinder.sources.inputs import STDIN, Input
@@ -52,7 +52,7 @@ class Reader:
     def _sources(self, sources: Iterable[str | Path]) -> Iterator[Thread]:
         for source in sources:
             if source == "-":
-                yield from self._file(sys.stdin.buffer, STDIN)
+                yield from self._file(standard("input").buffer, STDIN)
             elif source == "":
                 # As a path this would be the current folder, and it is more likely a variable that was not set.
                 self.options.report(InputError("a source's name is empty; give a link, a file, a folder or -"))
