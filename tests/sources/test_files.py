@@ -175,3 +175,15 @@ def test_an_empty_name_is_not_the_current_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(InputError, match="name is empty"):
         ids("")
+
+
+@pytest.mark.parametrize("name", ["hackernews", "reddit", "x", "bluesky", "mastodon", "discourse", "lobsters", "aif"])
+def test_a_document_is_refused_as_a_platforms_data(saved, name):
+    path = saved("f.jsonl", [A | {"title": "Cars"}, B])
+    with pytest.raises(InputError, match=f"a Rejoinder document, not {name} data; leave --from out"):
+        list(rejoinder.read(path, format=name))
+    assert len(list(rejoinder.read(path, format="document"))) == 2
+
+
+def test_a_platforms_record_that_is_not_recognised_can_be_forced(saved):
+    assert only(saved("f.jsonl", [{"id": "a", "title": "Cars"}]), format="reddit").title == "Cars"

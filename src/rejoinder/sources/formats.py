@@ -67,7 +67,10 @@ def file_format(source: Input) -> ModuleType:
         name = format_name(source.options.format)
         if name not in _MODULES:
             raise InputError(f"{name} is a format of folders; give the folder")
-        return _load(_MODULES[name])
+        module = _load(_MODULES[name])
+        if hasattr(module, "parse") and _is_document_instead(source, module):
+            raise InputError(f"this is a Rejoinder document, not {name} data; leave --from out")
+        return module
     # Whoever names columns has a table, even if its records look like a platform's.
     for module in map(_load, ("documents", "tables") if source.options.columns else _MODULES.values()):
         if any(map(module.recognises, source.objects())) if hasattr(module, "parse") else module.claims(source):
@@ -96,6 +99,12 @@ def read_as(module: ModuleType, source: Input) -> Iterator[Thread | Piece]:
 
 def _load(module: str) -> ModuleType:
     return import_module(f"rejoinder.sources.{module}")
+
+
+def _is_document_instead(source: Input, module: ModuleType) -> bool:
+    """A platform's parser could take a document's id and title for a post, and drop all its real ones."""
+    records = source.objects()
+    return bool(records) and _load("documents").recognises(records[0]) and not any(map(module.recognises, records))
 
 
 def _why_unknown(source: Input) -> InputError:
