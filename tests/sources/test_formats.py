@@ -149,6 +149,14 @@ def test_kialo_keeps_its_authors_labels(saved):
     ]
 
 
+@pytest.mark.parametrize("coloured", ["\x1b[31m{}\x1b[0m", "\x1b[01;31m\x1b[K {}\x1b[m\x1b[K", "{}\x1b(B\x1b[m"])
+def test_kialo_in_terminal_colours(saved, coloured):
+    lines = ["Discussion Title: How?", "", "1. Bus.", "1.1. Con: Slow.", "1.2. Pro: Cheap.", "Sources:", "[1] A book"]
+    plain = only(saved("k.txt", "\n".join(lines)))
+    assert len(plain.posts) == 3
+    assert only(saved("k.txt", "\n".join(map(coloured.format, lines)))) == plain
+
+
 def test_kialo_with_several_theses(saved):
     thread = only(saved("k.txt", "Discussion Title: How?\n\n1. Bus.\n1.1. Con: Slow.\n2. Bike.\n"))
     assert outline(thread) == [("0", None, "How?"), ("1", "0", "Bus."), ("1.1", "1", "Slow."), ("2", "0", "Bike.")]

@@ -12,6 +12,8 @@ from rejoinder.thread import PERSON, Polarity, Post, Thread, check
 _TITLE = "Discussion Title:"
 _CLAIM = re.compile(r"(\d{1,9}(?:\.\d{1,9})*)\.(?:\s+|$)(?:(Pro|Con|Thesis):\s*)?(.*)")
 _REFERENCE = re.compile(r"-> See (\d+(?:\.\d+)*)\.?")
+# Colours, as a terminal program leaves them in text that was piped through it. grep also clears to the line's end.
+_COLOUR = re.compile(r"\x1b(?:\[[\d;:]*[mK]|\(B)")
 _SIDES: dict[str, Polarity] = {"Pro": "support", "Con": "attack"}
 _QUESTION = "0"
 
@@ -24,7 +26,7 @@ class _Claim:
 
 
 def claims(source: Input) -> bool:
-    return "".join(source.head).lstrip().startswith(_TITLE)
+    return _plain("".join(source.head)).startswith(_TITLE)
 
 
 def read(source: Input) -> Iterator[Thread]:
@@ -56,7 +58,7 @@ def _outline(source: Input) -> tuple[str | None, dict[str, _Claim]]:
     title = None
     found: dict[str, _Claim] = {}
     claim = None
-    for place, line in enumerate(map(str.strip, source.lines()), 1):
+    for place, line in enumerate(map(_plain, source.lines()), 1):
         opening = _CLAIM.fullmatch(line)
         if not found and line.startswith(_TITLE):
             title = line.removeprefix(_TITLE).strip() or None
@@ -72,6 +74,10 @@ def _outline(source: Input) -> tuple[str | None, dict[str, _Claim]]:
         elif claim:
             claim.lines.append(line)
     return title, found
+
+
+def _plain(text: str) -> str:
+    return _COLOUR.sub("", text).strip()
 
 
 def _comes_next(number: str, found: dict[str, _Claim]) -> bool:
