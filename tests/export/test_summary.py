@@ -3,8 +3,10 @@ import json
 import re
 
 from rich.console import Console
+from rich.text import Text
 
 from rejoinder.export.summary import show
+from rejoinder.export.terminal import encodable
 from rejoinder.thread import Gap
 from tests.insight.threads import SALES, SHOPS, TITLE, car_ban, thread_of
 
@@ -58,7 +60,16 @@ def test_lines_fit_a_narrow_terminal():
 def test_a_terminal_without_unicode():
     out = io.TextIOWrapper(io.BytesIO(), "ascii")
     show([car_ban()], Console(file=out, width=200))
-    assert SHOPS.encode() in out.buffer.getvalue()
+    assert f'AGAINST "{SHOPS}" - cat'.encode() in out.buffer.getvalue()
+    assert b"?" not in out.buffer.getvalue()
+
+
+def test_only_the_marks_that_an_encoding_lacks_are_replaced():
+    text = Text.assemble(("“Café… 猫…”", "bold"), (" — cat…", "dim"))
+    assert encodable(text, "ascii").plain == '"Caf?... ?..." - cat...'
+    assert encodable(text, "cp1252").plain == "“Café… ?…” — cat…"
+    assert encodable(text, "utf-8") == text
+    assert encodable(text, "ascii")[-6:-3].markup == "[dim]cat[/dim]"
 
 
 def test_many_threads_give_totals_and_the_largest():

@@ -8,6 +8,7 @@ from rich.style import Style
 from rich.text import Text
 
 from rejoinder.export.digest import Counts, Digest, Entry, Lengths, Said, counted
+from rejoinder.export.terminal import encodable
 from rejoinder.thread import Thread
 
 LENGTHS = Lengths(key_points=5, premises=1, contested=3, unanswered=2, concessions=2)
@@ -41,8 +42,6 @@ class Summary:
         paragraphs = _one(digests[0]) if self.threads == 1 else self._several(digests)
         width = min(max(console.width, 30), MAX_WIDTH)
         lines = Text("\n").join(line for lead, body in paragraphs for line in _hanging(console, lead, body, width))
-        # What the terminal's encoding cannot hold becomes "?", not a failure after the work is done.
-        lines.plain = lines.plain.encode(console.encoding, "replace").decode(console.encoding)
         console.print(lines, soft_wrap=True)
 
     def _several(self, digests: list[Digest]) -> Iterator["_Paragraph"]:
@@ -108,6 +107,6 @@ def _line(text: str, style: str | Style = "") -> _Paragraph:
 
 
 def _hanging(console: Console, lead: Text, body: Text, width: int) -> Iterator[Text]:
-    for place, line in enumerate(body.wrap(console, width - lead.cell_len)):
+    for place, line in enumerate(encodable(body, console.encoding).wrap(console, width - lead.cell_len)):
         line.rstrip()
         yield Text.assemble(" " * lead.cell_len if place else lead, line)

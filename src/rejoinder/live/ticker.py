@@ -11,6 +11,7 @@ from tqdm import tqdm
 from rejoinder.export import summary
 from rejoinder.export.anonymity import anonymized
 from rejoinder.export.digest import NAME_CHARACTERS, Digest, counted, one_line
+from rejoinder.export.terminal import encodable
 from rejoinder.live.changes import Changes
 from rejoinder.miner import OnPost
 from rejoinder.thread import Post, Thread
@@ -94,9 +95,7 @@ class Ticker:
         self._print(line)
 
     def _print(self, line: Text) -> None:
-        encoding = self._console.encoding
-        line.plain = line.plain.encode(encoding, "replace").decode(encoding)
-        self._console.print(line, soft_wrap=True)
+        self._console.print(encodable(line, self._console.encoding), soft_wrap=True)
 
 
 def _authors(thread: Thread) -> dict[str | None, str]:
