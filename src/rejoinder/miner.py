@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +18,7 @@ LABELS = ("polarity", "units", "links")
 LAYERS = (*LABELS, "insight")
 
 OnPost = Callable[[Post], None]
+OnError = Callable[[Thread, Exception], None]
 
 
 class Miner:
@@ -74,9 +76,29 @@ class Miner:
         mined.mined = self.provenance
         return analyse(mined) if "insight" in self.layers else mined
 
-    def pipe(self, threads: Iterable[Thread], *, on_post: OnPost | None = None) -> Iterator[Thread]:
-        """Mine a stream of threads, in order, keeping every core busy however small they are."""
-        return ordered_map(self._miners, lambda thread: self.mine(thread, on_post=on_post), threads, self.workers + 2)
+    def pipe(
+        self, threads: Iterable[Thread], *, on_post: OnPost | None = None, on_error: OnError | None = None
+    ) -> Iterator[Thread]:
+        """Mine a stream of threads, in order, keeping every core busy however small they are.
+
+        Args:
+            on_error: Called, in order, with each thread that fails and its error. The stream goes on without it.
+        """
+
+        def attempt(thread: Thread) -> tuple[Thread, Exception | None]:
+            try:
+                return self.mine(thread, on_post=on_post), None
+            except Exception as error:
+                return thread, error
+
+        with closing(ordered_map(self._miners, attempt, threads, self.workers + 2)) as results:
+            for thread, error in results:
+                if error is None:
+                    yield thread
+                elif on_error:
+                    on_error(thread, error)
+                else:
+                    raise error
 
     def judge(self, pairs: Iterable[tuple[str, str]]) -> list[Verdict]:
         """The polarity of each (parent, reply) pair of texts."""

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
-from rejoinder.corpus.ledger import Ledger, Reject
+from rejoinder.corpus.ledger import BROKEN, Ledger, Reject
 from rejoinder.corpus.pieces import to_thread
 from rejoinder.corpus.sharding import unpacked
 from rejoinder.corpus.tables import Tables
@@ -25,6 +25,8 @@ class Mined(NamedTuple):
 def mine_shard(shard: bytes, filters: Mapping[str, Any], miner: Miner, on_post: OnPost | None = None) -> Mined:
     ledger, tables, sieve = Ledger(), Tables(), Filters(**filters)
     rejects: list[Reject] = []
+    # Kept apart, since how far reading runs ahead of mining depends on the number of cores.
+    failures: list[Reject] = []
     subreddits = {}
 
     def threads() -> Iterator[Thread]:
@@ -33,12 +35,20 @@ def mine_shard(shard: bytes, filters: Mapping[str, Any], miner: Miner, on_post: 
                 subreddits[thread.id] = next((row.subreddit for row in rows if row.subreddit), None)
                 yield thread
 
-    for thread in miner.pipe(sieve.pipe(threads()), on_post=on_post):
+    def set_aside(thread: Thread, error: Exception) -> None:
+        if isinstance(error, ModelError | MemoryError):
+            # The thread is not to blame, and a rerun would never come back to a rejected one.
+            raise error
+        cause = f"{type(error).__name__}: {error}".splitlines()[0][:300].encode(errors="replace").decode()
+        failures.append(Reject(thread=thread.id, reason=f"mining failed ({cause}); report this as a bug"))
+        ledger.left_out[BROKEN] += len(thread.posts)
+
+    for thread in miner.pipe(sieve.pipe(threads()), on_post=on_post, on_error=set_aside):
         tables.add(thread, subreddits[thread.id])
         ledger.threads += 1
         ledger.written += len(thread.posts)
     ledger.left_out += sieve.removed
-    return Mined(tables.finish(), ledger, rejects)
+    return Mined(tables.finish(), ledger, rejects + failures)
 
 
 @dataclass(frozen=True)
