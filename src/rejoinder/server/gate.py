@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from rejoinder.server.settings import Settings, is_loopback
+from rejoinder.server.settings import Settings, bears, is_loopback
 
 COOKIE = "rejoinder_session"
 
@@ -73,7 +73,7 @@ def _name_in(host: str) -> str:
 
 
 def _knows(token: str, request: Request) -> bool:
-    scheme, _, given = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        return hmac.compare_digest(given.strip().encode(), token.encode())
+    authorization = request.headers.get("authorization", "")
+    if authorization.partition(" ")[0].lower() == "bearer":
+        return bears(authorization, token)
     return hmac.compare_digest(request.cookies.get(COOKIE, "").encode(), session_of(token).encode())

@@ -1,6 +1,6 @@
 """PolArg's EntailmentService: the polarity of pairs of texts, over gRPC."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import takewhile
 
@@ -11,6 +11,7 @@ from rejoinder.mining.llm import LLM, Pair
 from rejoinder.mining.llm.strategies import CAPPED
 from rejoinder.mining.protocols import Verdict
 from rejoinder.mining.readability import NO_TEXT
+from rejoinder.server.settings import bears, check_token, is_loopback
 
 with needs_extra("grpc"):
     import grpc
@@ -30,26 +31,53 @@ class NoLLM(InputError):
     """A client asked for an LLM, and the operator named none."""
 
 
-def start(address: str, miner: Miner, llm: LLM | None = None) -> grpc.Server:
+def start(address: str, miner: Miner, llm: LLM | None = None, *, token: str | None = None) -> grpc.Server:
     """Serve at HOST:PORT, or at a bare PORT on this machine only, until the server's `stop` is called.
 
     `llm` is the only LLM that clients can reach, and only those that send `llm_options` do.
+    With a `token`, every call must bear it. Any address but loopback needs one.
     """
+    address = _with_host(address)
+    check_token(token, f"--grpc {address!r}" if is_exposed(address) else None)
     server = grpc.server(
         ThreadPoolExecutor(WORKERS, "rejoinder-grpc"),
+        interceptors=[_Gate(token)] if token else [],
         # By default a second server would share a busy port, and get some of the first one's calls.
         options=[("grpc.max_receive_message_length", MAX_REQUEST_BYTES), ("grpc.so_reuseport", 0)],
         maximum_concurrent_rpcs=MAX_CALLS,
     )
     entailment_pb2_grpc.add_EntailmentServiceServicer_to_server(EntailmentService(miner, llm), server)
     reflection.enable_server_reflection([SERVICE, reflection.SERVICE_NAME], server)
-    address = _with_host(address)
     try:
         server.add_insecure_port(address)
     except RuntimeError:
         raise InputError(f"cannot listen at {address}; choose a free port and an address of this machine") from None
     server.start()
     return server
+
+
+def is_exposed(address: str) -> bool:
+    """Whether other machines could reach a service at this address."""
+    return not is_loopback(_with_host(address).rpartition(":")[0].strip("[]"))
+
+
+class _Gate(grpc.ServerInterceptor):  # type: ignore[misc]
+    """Refuses every call that lacks the token, reflection too, without reading its request."""
+
+    def __init__(self, token: str) -> None:
+        self._token = token
+
+    def intercept_service(
+        self, proceed: Callable[[grpc.HandlerCallDetails], grpc.RpcMethodHandler], call: grpc.HandlerCallDetails
+    ) -> grpc.RpcMethodHandler:
+        if bears(dict(call.invocation_metadata).get("authorization", ""), self._token):
+            return proceed(call)
+        return grpc.stream_stream_rpc_method_handler(_refuse)
+
+
+def _refuse(requests: object, context: grpc.ServicerContext) -> None:
+    why = "this server needs its token; send it as the metadata authorization: Bearer TOKEN"
+    context.abort(grpc.StatusCode.UNAUTHENTICATED, why)
 
 
 class EntailmentService:

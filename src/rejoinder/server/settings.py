@@ -1,5 +1,6 @@
-"""What the operator decides about the web app."""
+"""What the operator decides about the web app, and the token that guards it and the gRPC service."""
 
+import hmac
 import ipaddress
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,11 +28,7 @@ class Settings:
     interval: float | None = None
 
     def __post_init__(self) -> None:
-        if self.token is None and not is_loopback(self.host):
-            raise InputError(f"others can reach --host {self.host!r}, so set REJOINDER_TOKEN to a secret; {_MAKE_ONE}")
-        token = self.token
-        if token is not None and not (len(token) >= SHORTEST_TOKEN and all("!" <= letter <= "~" for letter in token)):
-            raise InputError(f"a token takes {SHORTEST_TOKEN} or more ASCII characters and no spaces; {_MAKE_ONE}")
+        check_token(self.token, None if is_loopback(self.host) else f"--host {self.host!r}")
         if wrong := [name for name in self.allowed_hosts if not name or set(name) & set("/*@, ")]:
             raise InputError(f"--allow-host {wrong[0]!r} is not one host; write it as forum.example or 10.0.0.5:3000")
 
@@ -47,6 +44,20 @@ class Settings:
     def use_keys(self) -> bool:
         """Without a token the user is the operator. With one, others could spend the operator's money."""
         return self.token is None or self.share_keys
+
+
+def check_token(token: str | None, exposed: str | None) -> None:
+    """Refuse a weak token, and the lack of one if `exposed` names an address that others can reach."""
+    if token is None and exposed:
+        raise InputError(f"others can reach {exposed}, so set REJOINDER_TOKEN to a secret; {_MAKE_ONE}")
+    if token is not None and not (len(token) >= SHORTEST_TOKEN and all("!" <= letter <= "~" for letter in token)):
+        raise InputError(f"a token takes {SHORTEST_TOKEN} or more ASCII characters and no spaces; {_MAKE_ONE}")
+
+
+def bears(authorization: str, token: str) -> bool:
+    """Whether the value of an Authorization header is `Bearer` and this token."""
+    scheme, _, given = authorization.partition(" ")
+    return scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode(), token.encode())
 
 
 def is_loopback(host: str) -> bool:
