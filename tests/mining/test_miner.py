@@ -195,6 +195,13 @@ def test_half_an_emoji_is_read_as_a_replacement_character(miner):
     assert miner.judge([("Tabs win.", "No they don't \ud83d")]) == miner.judge([("Tabs win.", "No they don't \ufffd")])
 
 
+def test_half_an_emoji_that_a_program_puts_in_later_is_repaired_in_the_copy(miner):
+    thread = parse({"id": "t", "posts": [{"id": "1", "parent": None, "text": "Tabs win."}]})
+    thread.posts[0].text += " \ud83d"
+    assert miner.mine(thread).posts[0].text == "Tabs win. \ufffd"
+    assert thread.posts[0].text == "Tabs win. \ud83d"
+
+
 def test_arguments_of_the_wrong_shape_are_refused(miner):
     with pytest.raises(TypeError, match="put a single pair in a list"):
         miner.judge(("Tabs win.", "No"))

@@ -11,6 +11,7 @@ from rejoinder.mining.readability import obstacles
 from rejoinder.thread import PERSON, Link, Post, Thread, Tree, Unit, unit_id
 
 # Half of an emoji, as `json.loads` leaves it in a text that was cut. Tokenizers refuse it.
+# It is repaired here and not in `Post`, whose validators never see text that is assigned or copied in later.
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
