@@ -4,6 +4,7 @@ import pytest
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+from transformers.utils.logging import enable_progress_bar
 
 from rejoinder import Miner
 from rejoinder.errors import InputError, ModelError
@@ -112,3 +113,10 @@ def test_a_damaged_model(model, tmp_path):
     (tmp_path / "model.json").write_bytes((model / "model.json").read_bytes())
     with pytest.raises(ModelError, match="incomplete or damaged"):
         load_model(tmp_path)
+
+
+def test_a_base_model_loads_with_no_progress_bar(base, capfd):
+    enable_progress_bar()
+    capfd.readouterr()
+    cross_encoder.untrained(base)
+    assert "%|" not in capfd.readouterr().err

@@ -11,10 +11,10 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForSequenceClassification
-from transformers.utils.logging import disable_progress_bar
 
 from rejoinder.errors import ModelError
 from rejoinder.mining.protocols import Verdict
+from rejoinder.mining.transformer_files import from_pretrained
 from rejoinder.thread import Link, Polarity, Post, Tree, Unit
 
 TOKENIZER = "tokenizer.json"
@@ -93,7 +93,6 @@ def pad(pairs: Sequence[Encoded], padding: int) -> dict[str, Tensor]:
 def load(folder: Path, manifest: Mapping[str, Any], device: str) -> CrossEncoder:
     if device == "cuda" and not torch.cuda.is_available():
         raise ModelError("PyTorch finds no CUDA GPU; use --device cpu")
-    disable_progress_bar()  # type: ignore[no-untyped-call]
-    network = AutoModelForSequenceClassification.from_pretrained(folder, local_files_only=True)
+    network = from_pretrained(AutoModelForSequenceClassification, folder, local_files_only=True)
     tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
     return CrossEncoder(network.to(device).eval(), tokenizer, manifest["name"], manifest["hash"])

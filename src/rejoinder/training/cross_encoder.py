@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
-from transformers.utils.logging import disable_progress_bar, set_verbosity_error
+from transformers.utils.logging import set_verbosity_error
 
 from rejoinder.errors import InputError
 from rejoinder.evaluation.truth import true_replies
@@ -70,7 +70,6 @@ def train(job: Job) -> None:
 
 def untrained(base: str = BASE, labels: Sequence[Polarity] = POLARITIES) -> CrossEncoder:
     """The base model, in fp32, with a head for these labels."""
-    disable_progress_bar()  # type: ignore[no-untyped-call]
     set_verbosity_error()  # type: ignore[no-untyped-call]
     torch.manual_seed(0)
     wrapper = pretrained(AutoTokenizer, base)

@@ -9,7 +9,6 @@ from typing import Any
 
 import torch
 from tokenizers import Tokenizer
-from transformers.utils.logging import disable_progress_bar
 
 from rejoinder.errors import ModelError
 from rejoinder.mining.ampersand.networks import Classifier, Summariser
@@ -129,5 +128,4 @@ class _Reading:
 def load(folder: Path, manifest: Mapping[str, Any], device: str) -> Ampersand:
     if device == "cuda" and not torch.cuda.is_available():
         raise ModelError("PyTorch finds no CUDA GPU; use --device cpu")
-    disable_progress_bar()  # type: ignore[no-untyped-call]
     return Ampersand(folder, manifest, device)

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from transformers import BertModel
 
 from rejoinder.mining.prose import Span, sentences
+from rejoinder.mining.transformer_files import from_pretrained
 
 MAX_TOKENS = 128
 WINDOW_TOKENS = 512
@@ -104,7 +105,7 @@ class Network(nn.Module):
     @classmethod
     def load(cls, folder: Path, tokenizer: Tokenizer) -> Self:
         weights = load_file(folder / _HEAD)
-        network = cls(BertModel.from_pretrained(folder, local_files_only=True), tokenizer, len(weights["out.bias"]))
+        network = cls(from_pretrained(BertModel, folder, local_files_only=True), tokenizer, len(weights["out.bias"]))
         network.head.load_state_dict(weights)
         return network.eval()
 

@@ -12,7 +12,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from transformers import AutoConfig, AutoTokenizer, BertForPreTraining, BertModel
-from transformers.utils.logging import disable_progress_bar
 
 from rejoinder.errors import ModelError
 from rejoinder.mining.ampersand import networks
@@ -53,7 +52,6 @@ class Stages:
         self.epochs: Mapping[str, float] = EPOCHS if epochs is None else dict.fromkeys(EPOCHS, epochs)
         if (kind := pretrained(AutoConfig, self.base).model_type) != "bert":
             raise ModelError(f"{self.base} is a {kind} model; AMPERSAND needs a BERT, such as {BASE}")
-        disable_progress_bar()  # type: ignore[no-untyped-call]
         torch.manual_seed(0)
         self._pretrained: BertForPreTraining = pretrained(BertForPreTraining, self.base, dtype=torch.float32)
         self._vocabulary = pretrained(AutoTokenizer, self.base)
