@@ -1,6 +1,8 @@
 import json
 import random
+from dataclasses import replace
 
+import onnx
 import pytest
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
@@ -13,7 +15,8 @@ from rejoinder.mining.default.model import ENCODER, cpu_encoder
 from rejoinder.mining.default.passes import Pass
 from rejoinder.mining.default.unpack import unpack
 from rejoinder.thread import parse
-from rejoinder.training.default import recipe, scorer
+from rejoinder.training.default import curriculum, recipe, scorer
+from rejoinder.training.default.graph import to_onnx
 from rejoinder.training.default.pretrained import from_hub, pruned_tokenizer
 from rejoinder.training.gathering import gather
 from rejoinder.training.job import Job
@@ -131,6 +134,27 @@ def test_fine_tuning_follows_a_persons_labels_and_ignores_predictions(built, tmp
         ("We need parks.", f"{opener} Because cars cost money.\n\nCheers all all.") for opener in OPENERS.values()
     )
     assert [verdict.polarity for verdict in verdicts] == ["support", "attack", "support"]
+
+
+def test_changes_smaller_than_an_int8_step_survive_fine_tuning(built, tmp_path):
+    network = unpack(built.out / ENCODER)
+    weight = network.layers[1].up.weight.data
+    before = weight.clone()
+    change = 0.2 * weight.abs().amax(1, keepdim=True) / 63 * torch.randn(weight.shape, generator=torch.manual_seed(0))
+    weight += change
+    onnx.save(to_onnx(network, dithered=True), tmp_path / ENCODER)
+    kept = unpack(tmp_path / ENCODER).layers[1].up.weight.data - before
+    assert float((kept * change).sum() / change.square().sum()) == pytest.approx(1, abs=0.2)
+
+
+def test_fine_tuning_takes_every_label_and_a_sample_of_the_rest(built, monkeypatch):
+    monkeypatch.setattr(curriculum, "HELD_PASSES", 3)
+    tokenizer = rejoinder.Miner(built.out).model.lexer.tokenizer
+    others = [parse({"id": word, "posts": [{"id": "1", "parent": None, "text": word}]}) for word in WORDS]
+    chosen = curriculum.Curriculum(replace(built, unlabelled={"more": others}), tokenizer).corrections()
+    texts = {tuple(post.text for post in thread.posts[:end]) for thread in built.train["toy"] for end in (1, 2)}
+    assert sum(example.is_labelled for example in chosen) == len(texts)
+    assert sum(not example.is_labelled for example in chosen) == 3
 
 
 def test_labels_without_text_are_joined_to_their_threads(tmp_path):

@@ -1,10 +1,12 @@
 """Which examples each network learns from."""
 
+import random
 import signal
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import accumulate, repeat
 
 from tokenizers import Tokenizer
 
@@ -19,6 +21,8 @@ from rejoinder.training.job import Job
 SCORER_THREADS = 250
 """How many threads of each corpus with units are kept from the student, so that the link scorer sees fair outputs."""
 HIDDEN_QUOTES = 3000
+HELD_PASSES = 1000
+"""How many passes without a label fine-tuning takes from each source."""
 _POSTS_WORTH_PROCESSES = 5000
 
 Weights = dict[Polarity, float] | None
@@ -32,17 +36,31 @@ class Curriculum:
         self.for_scorer = {name: threads[:SCORER_THREADS] for name, threads in structured.items() if threads}
 
     def corrections(self) -> list[Example]:
-        """For fine-tuning: every post, so that the base model's lessons can hold in place what has no label."""
-        labelled = [self._build(corpus, class_weights(corpus), every_post=True) for corpus in self.job.train.values()]
-        return _distinct(chain(self._build(self._unlabelled, None), *labelled))
+        """For fine-tuning: every label, and a sample of other posts for the base model's lessons to hold in place."""
+        chance = random.Random(0)
+
+        def held(examples: list[Example]) -> list[Example]:
+            return chance.sample(examples, min(len(examples), HELD_PASSES))
+
+        examples = []
+        for corpus in self.job.unlabelled.values():
+            threads = [thread for thread in corpus if group_of(thread) not in self._held_out]
+            chance.shuffle(threads)
+            enough = bisect(list(accumulate(len(thread.posts) for thread in threads)), 5 * HELD_PASSES)
+            examples += held(self._build(threads[: enough + 1], None))
+        for name, corpus in self.job.train.items():
+            built = _distinct(self._build(corpus, class_weights(corpus)))
+            examples += held([example for example in built if not example.is_labelled])
+            examples += _repeated([example for example in built if example.is_labelled], self._turns(name))
+        return _distinct(sorted(examples, key=lambda example: example.is_labelled))
 
     def labelled(self) -> list[Example]:
-        """Every label, and the links that hidden quotations give. Units are scarce, so they come round more often."""
+        """Every label, and the links that hidden quotations give."""
         quoted = self._build(list(hidden_quotes(self._unlabelled)), class_weights([]), every_post=False)
         examples = [example for example in quoted if example.shows_a_link][:HIDDEN_QUOTES]
         for name, corpus in self.job.train.items():
-            turns = 1 if name not in self.for_scorer else 2 if len(corpus) > SCORER_THREADS else 4
-            examples += _repeated(_distinct(self._build(corpus, class_weights(corpus), every_post=False)), turns)
+            built = _distinct(self._build(corpus, class_weights(corpus), every_post=False))
+            examples += _repeated(built, self._turns(name))
         return examples
 
     def for_lessons(self) -> list[Example]:
@@ -57,9 +75,16 @@ class Curriculum:
         return _distinct(examples)
 
     @cached_property
+    def _held_out(self) -> set[str]:
+        return {group_of(thread) for corpus in self.job.dev.values() for thread in corpus}
+
+    @cached_property
     def _unlabelled(self) -> list[Thread]:
-        held_out = {group_of(thread) for corpus in self.job.dev.values() for thread in corpus}
-        return [one for corpus in self.job.unlabelled.values() for one in corpus if group_of(one) not in held_out]
+        return [one for corpus in self.job.unlabelled.values() for one in corpus if group_of(one) not in self._held_out]
+
+    def _turns(self, name: str) -> int:
+        """Units are scarce, so a corpus that has them comes round more often."""
+        return 1 if name not in self.for_scorer else 2 if len(self.job.train[name]) > SCORER_THREADS else 4
 
     def _build(self, threads: Sequence[Thread], weights: Weights, every_post: bool = True) -> list[Example]:
         if sum(len(thread.posts) for thread in threads) < _POSTS_WORTH_PROCESSES:

@@ -36,6 +36,10 @@ class Example:
     """How often it comes round in an epoch."""
 
     @property
+    def is_labelled(self) -> bool:
+        return self.polarity is not None or self.structure is not None
+
+    @property
     def shows_a_link(self) -> bool:
         """Whether both ends of some link are in the pass."""
         return self.structure is not None and bool((self.structure[_AIMS] >= _FIRST_UNIT).any())

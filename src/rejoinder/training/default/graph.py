@@ -17,8 +17,9 @@ _FUSED = {"DynamicQuantizeMatMul", "FastGelu", "FusedMatMul"}
 _WEIGHT_RANGE = 63
 
 
-def to_onnx(network: Network) -> onnx.ModelProto:
-    graph = _Graph(network)
+def to_onnx(network: Network, dithered: bool = False) -> onnx.ModelProto:
+    """`dithered` is for weights that began as int8: plain rounding would put most of them back where they were."""
+    graph = _Graph(network, dithered)
     shape = network.shape
     words = graph.node("Cast", graph.node("Gather", graph.quantised("words.weight", 127), "ids"), to=TensorProto.FLOAT)
     words = graph.node("Mul", words, graph.node("Gather", "words.weight.scale", "ids"))
@@ -53,7 +54,8 @@ def to_onnx(network: Network) -> onnx.ModelProto:
 
 
 class _Graph:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, dithered: bool) -> None:
+        self.dither = np.random.default_rng(0) if dithered else None
         self.shape = network.shape
         self.weights = {name: weight.float().cpu().numpy() for name, weight in network.state_dict().items()}
         self.nodes: list[onnx.NodeProto] = []
@@ -78,7 +80,8 @@ class _Graph:
     def quantised(self, name: str, levels: int, transpose: bool = False) -> str:
         """Store a matrix as int8, with a scale for each of its rows."""
         scale = np.maximum(np.abs(self.weights[name]).max(1, keepdims=True), 1e-8) / levels
-        whole = np.round(self.weights[name] / scale).astype(np.int8)
+        noise = self.dither.uniform(-0.499, 0.499, self.weights[name].shape) if self.dither else 0
+        whole = np.round(self.weights[name] / scale + noise).astype(np.int8)
         self.tensor(f"{name}.scale", scale[:, 0] if transpose else scale)
         return self.tensor(name, whole.T if transpose else whole)
 

@@ -24,7 +24,7 @@ from rejoinder.mining.default.network import Network
 from rejoinder.mining.default.tokens import Lexer
 from rejoinder.mining.default.unpack import unpack
 from rejoinder.mining.loading import MANIFEST, SHIPPED, load_model, remove_manifest, write_manifest
-from rejoinder.training.default.curriculum import Curriculum, texts
+from rejoinder.training.default.curriculum import HELD_PASSES, Curriculum, texts
 from rejoinder.training.default.graph import to_onnx
 from rejoinder.training.default.objective import collate
 from rejoinder.training.default.pretrained import from_hub, pruned_tokenizer
@@ -41,6 +41,8 @@ TEACHER = Schedule(epochs=3, learning_rate=1.6e-5, batch_tokens=8192)
 STUDENT = Schedule(epochs=6, learning_rate=2.5e-4, batch_tokens=32768)
 UNTAUGHT = Schedule(epochs=3, learning_rate=1e-4, batch_tokens=8192)
 FINE_TUNING = Schedule(epochs=3, learning_rate=4e-5, batch_tokens=1024)
+FROZEN = 0.4
+"""The share of layers, from the bottom, that fine-tuning leaves alone."""
 
 log = logging.getLogger(__name__)
 
@@ -96,20 +98,30 @@ def _fine_tune(job: Job, base: Path) -> None:
     tokenizer = before.lexer.tokenizer
     network = unpack(base / ENCODER).to(choose_device(job.device))
     examples = Curriculum(job, tokenizer).corrections()
-    if not (lessons := job.checkpoint("lessons.npy", before.hash)).exists():
+    # The network learns at its calibrated sharpness, or its first steps would go on growing less sure.
+    _sharpen(network, 1 / before.calibration.temperature)
+    if not (lessons := job.checkpoint("lessons.npy", before.hash, HELD_PASSES)).exists():
         write_lessons(network, examples, lessons)
     attach_lessons(examples, lessons)
-    network.words.requires_grad_(False)
+    for part in (network.words, network.marks, network.norm, *network.layers[: int(FROZEN * len(network.layers))]):
+        part.requires_grad_(False)
     schedule = replace(FINE_TUNING, epochs=job.epochs or FINE_TUNING.epochs)
-    train_network(network, examples, tokenizer, schedule, job.checkpoint("fine-tuned.pt", before.hash, schedule))
-    model = replace(before, encode=_quantised(job, network))
+    checkpoint = job.checkpoint("fine-tuned.pt", before.hash, schedule, HELD_PASSES, FROZEN)
+    train_network(network, examples, tokenizer, schedule, checkpoint)
+    _sharpen(network, before.calibration.temperature)
+    model = replace(before, encode=_quantised(job, network, dithered=True))
     _save(job, replace(model, calibration=calibrate(model, job.dev)))
 
 
-def _quantised(job: Job, network: Network) -> Encoder:
+def _sharpen(network: Network, factor: float) -> None:
+    for parameter in network.polarity.parameters():
+        parameter.data *= factor
+
+
+def _quantised(job: Job, network: Network, dithered: bool = False) -> Encoder:
     draft = job.checkpoint(ENCODER)
     draft.parent.mkdir(parents=True, exist_ok=True)
-    onnx.save(to_onnx(network), draft)
+    onnx.save(to_onnx(network, dithered), draft)
     return remembering(cpu_encoder(draft))
 
 
