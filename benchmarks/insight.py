@@ -15,7 +15,7 @@ import click
 import rejoinder
 from rejoinder.export.markdown import render
 from rejoinder.insight import analyse
-from rejoinder.insight.passages import passages
+from rejoinder.insight.passages import passages, wider
 from rejoinder.thread import Thread, Tree, check
 
 MINED_SAMPLE = 200
@@ -57,6 +57,7 @@ def main(mined: str) -> None:
     print(f"Mining: {1 / per_post:.0f} posts a second, on the first {len(sample.posts)}")
     for sized in (thread, enlarged(thread, 10)):
         passages.cache_clear()
+        wider.cache_clear()
         cold = seconds(lambda sized=sized: analyse(sized))
         warm = median(seconds(lambda sized=sized: analyse(sized)) for _ in range(5))
         share = cold / (per_post * len(sized.posts))

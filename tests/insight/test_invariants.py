@@ -1,4 +1,5 @@
 import json
+from itertools import combinations
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -69,6 +70,8 @@ def test_any_sound_thread_gives_sound_insight(thread):
     assert insight.strength.keys() == units.keys()
     assert all(0 <= strength <= 1 for strength in insight.strength.values())
     assert insight.two_sided or not any(point.side for point in insight.key_points)
+    for one, other in combinations((point.quote for point in insight.key_points), 2):
+        assert one.post != other.post or one.end <= other.start or other.end <= one.start
     assert thread.to_json() == before
     assert parse(json.loads(analysed.to_json())).insight == insight
     assert render([analysed]).startswith("# ")

@@ -1,6 +1,7 @@
 import pytest
 
 from rejoinder.insight import analyse
+from rejoinder.insight.passages import MAX_JOINED_CHARACTERS, passages, wider
 from rejoinder.insight.wording import independence, plain, substance
 from tests.insight.threads import SALES, SHOPS, TITLE, add_link, add_unit, car_ban, sure, thread_of, words_of
 
@@ -48,9 +49,24 @@ def test_a_bare_headline_gets_disputes_and_no_sides():
     assert [words_of(thread, dispute.claim) for dispute in insight.contested] == [SHOPS]
 
 
+def test_in_a_thread_of_verdicts_only_a_verdict_gives_a_side():
+    said, unsaid = "Nta, a guest has no right to sell your furniture.", "Your sister should pay for the broken window."
+    thread = replies(said, unsaid, polarity="attack", title="AITA for evicting my sister?")
+    for post in thread.posts[1:]:
+        post.by = "model"
+    assert {post: point.side for post, point in points_by_post(thread).items()} == {"0": "for", "1": None}
+
+
+def test_the_opening_posts_edits_are_not_points():
+    thread = replies("No.", polarity="attack", title="CMV: Ban cars downtown")
+    view = "Cars make the air downtown dangerous for children."
+    thread.posts[0].text += f"\n\n{view}\n\n**EDIT:** Wow. Downvoting people about cars downtown changes no minds."
+    assert [words_of(thread, point.quote) for point in analyse(thread).insight.key_points] == [view]
+
+
 def test_a_point_comes_with_its_premises():
     claim, premise = "A car ban would make downtown much safer for people.", "Drivers killed nine cyclists last year."
-    thread = replies(f"{claim} {premise} My cousin owns a green scooter.")
+    thread = replies(f"{claim}\n\n{premise} My cousin owns a green scooter.")
     add_link(thread, add_unit(thread, "0", premise[:-1], "premise"), add_unit(thread, "0", claim[:-1]), "support")
     [point] = analyse(thread).insight.key_points
     assert [words_of(thread, quote) for quote in (point.quote, *point.premises)] == [claim, premise]
@@ -62,6 +78,23 @@ def test_a_sentence_that_leans_on_the_one_before_is_quoted_with_it():
     thread = replies(text)
     add_unit(thread, "0", "It will ruin every small business on the street")
     assert words_of(thread, analyse(thread).insight.key_points[0].quote) == text
+
+
+def test_a_quote_widens_within_its_paragraph_and_its_limit():
+    sentences = [f"Cars made street number {number} of our town too loud for its children." for number in range(12)]
+    text = f"> {SHOPS}\n\n{' '.join(sentences)}\n\n{SALES}"
+    second = passages(text)[1]
+    found = {text[passage.start : passage.end] for passage in wider(text, second)}
+    assert found == {" ".join(sentences[start:end]) for start in (0, 1) for end in (2, 3, 4)} - {sentences[1]}
+    for passage in passages(text):
+        assert all(other.end - other.start <= MAX_JOINED_CHARACTERS for other in wider(text, passage))
+
+
+def test_a_vague_claim_is_shown_with_the_sentence_that_names_its_subject():
+    text = "A ban on cars downtown is unfair to people who cannot walk. The burden falls on the weakest."
+    thread = replies(text)
+    add_unit(thread, "0", "The burden falls on the weakest")
+    assert words_of(thread, analyse(thread).insight.key_points[0].quote).startswith("A ban on cars")
 
 
 @pytest.mark.parametrize(

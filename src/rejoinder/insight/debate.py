@@ -10,11 +10,21 @@ import numpy as np
 
 from rejoinder.insight.embedding import Vectors, normalised
 from rejoinder.insight.passages import Passage, passages, vectors_of
-from rejoinder.insight.scorer import weights
-from rejoinder.insight.stance import ASKS_FOR_VERDICT, asks_for_verdict, chances, is_two_sided, stances, states_view
+from rejoinder.insight.scorer import shipped_scorer
+from rejoinder.insight.setting import Setting, claim_chance
+from rejoinder.insight.stance import (
+    ASKS_FOR_VERDICT,
+    asks_for_verdict,
+    camp,
+    chances,
+    declared,
+    is_two_sided,
+    stances,
+    states_view,
+)
 from rejoinder.insight.strength import BASE, strengths
 from rejoinder.thread import Post, Side, Thread, Tree, Unit, is_truth
-from rejoinder.thread.insight import Quote
+from rejoinder.thread.insight import Camp, Quote
 
 # Below this a model's label is too doubtful to quote a reply as an attack or as support.
 SURE = 0.5
@@ -34,17 +44,14 @@ class Statement(NamedTuple):
     @property
     def claim_likeness(self) -> float:
         """Models miss many claims, so a premise or an unlabelled sentence can still stand for one."""
-        if self.unit is None:
-            return 0.45
-        sure = 1.0 if self.unit.score is None else self.unit.score
-        return 0.5 + 0.5 * (1 - sure if self.unit.role == "premise" else sure)
+        return 0.5 + 0.5 * claim_chance(self.unit) if self.unit else 0.45
 
     @property
     def fitness(self) -> float:
-        """What the scorer cannot know: the model's view, and flaws that are too plain to be among its examples."""
+        """What flaws leave of it that are too plain to be among the scorer's examples."""
         passage = self.passage
         aside = passage.grants_a_point or passage.end != passage.sentence.end
-        return self.claim_likeness * min(2 * passage.substance, 0.3 if aside else 1)
+        return min(2 * passage.substance, 0.3 if aside else 1)
 
     def quote(self) -> Quote:
         unit = self.unit.id if self.unit else None
@@ -88,6 +95,7 @@ class Debate:
         self.strength = strengths(self.tree)
         self.two_sided = is_two_sided(self.tree, self.stance)
         self.statements = {post.id: self._statements(post) for post in thread.posts}
+        self.setting = Setting(self.tree, {post: [s.passage for s in own] for post, own in self.statements.items()})
         self.answers: defaultdict[str, list[Answer]] = defaultdict(list)
         for answer in self._answers():
             if answer.sureness >= SURE and voice(answer.post) != voice(answer.to):
@@ -106,27 +114,24 @@ class Debate:
         asked = [statement for statement in said if ASKS_FOR_VERDICT.search(statement.text)]
         return next((statement.quote() for statement in asked or said), None)
 
-    def setting(self, said: Sequence[Statement], vectors: Vectors) -> dict[str, Vectors]:
-        """The scorer's features of where each statement stands, and of how near it is to what the reader knows."""
-        topic, known = self._topic
-        depth = np.array([self.tree.depth[statement.post.id] for statement in said])
-        columns = {
-            "like the thread": 3 * (vectors @ topic),
-            "names the subject": [not known.isdisjoint(s.passage.names) for s in said],
-            "names the subject first": [not known.isdisjoint(s.passage.names[:2]) for s in said],
-            "first in its post": [s.passage.start == self.statements[s.post.id][0].passage.start for s in said],
-            "depth": np.log1p(depth),
-            "in the root": depth == 0,
-            "judging": np.full(len(said), self.judging),
-        }
-        return {name: np.asarray(column, np.float32) for name, column in columns.items()}
+    def clarity(self, said: Sequence[Statement], vectors: Vectors | None = None) -> Vectors:
+        """For each statement, the chance that it makes a point which is clear from the root alone."""
+        vectors = vectors_of(statement.passage for statement in said) if vectors is None else vectors
+        features = self.setting.features([(statement.post, statement.passage) for statement in said], vectors)
+        return shipped_scorer().network.chances(features)
 
     def quality(self, said: Sequence[Statement], vectors: Vectors | None = None) -> Vectors:
         """From 0 to 1, how well each statement works as a claim quoted on its own."""
-        setting = self.setting(said, vectors_of(s.passage for s in said) if vectors is None else vectors)
-        odds = sum(weights().get(name, 0.0) * column for name, column in setting.items()) + weights().get("bias", 0.0)
-        chance = 1 / (1 + np.exp(-odds - np.array([s.passage.appeal for s in said])))
-        return np.asarray(chance**2 * [statement.fitness for statement in said], np.float32)
+        return np.asarray(self.clarity(said, vectors) ** 2 * [statement.fitness for statement in said], np.float32)
+
+    def side(self, post: Post) -> Camp | None:
+        """The side to show beside a quote from the post."""
+        # Anger at someone in the story reads as an attack on its teller, so there only a verdict shows a side.
+        if self.judging and not (is_truth(post) and post.polarity) and not declared(post):
+            return None
+        side = camp(self.stance[post.id])
+        # The root's author seldom argues against it: far more often a label on the way down is wrong.
+        return None if side == "against" and voice(post) == voice(self.tree.root) else side
 
     def standing(self, statement: Statement) -> float:
         """The statement's strength, as a factor around one."""
@@ -170,12 +175,6 @@ class Debate:
         said = [claim.passage, *(statement.passage for statement in self.statements[answer.to.id])]
         likeness = (vectors_of(said) @ normalised(reply)).clip(0) + 0.05
         return float(likeness[0] / likeness.max())
-
-    @cached_property
-    def _topic(self) -> tuple[Vectors, set[str]]:
-        """The direction of the whole thread, and what its root names."""
-        whole = vectors_of(statement.passage for own in self.statements.values() for statement in own)
-        return normalised(whole.sum(0)), {name for s in self.statements[self.tree.root.id] for name in s.passage.names}
 
     def _retort(self, claim: Statement, answer: Answer) -> Retort:
         statements = self.statements[answer.post.id]

@@ -54,6 +54,7 @@ def groups(
     second_look: Callable[[int, int], float] = lambda _leader, _row: 1.0,
     threshold: float = SAME_POINT,
     variety: float = 1.0,
+    gists: Callable[[Rows], Vectors] | None = None,
 ) -> Iterator[Group]:
     """Disjoint groups, best first. Every member is like its leader, so a chain of near matches never forms one.
 
@@ -64,6 +65,7 @@ def groups(
         compatible: Given a leader and rows like it, those that do not contradict it.
         second_look: A slower measure of likeness, which must reach the threshold too.
         variety: How much rank a leader loses for being like an earlier one.
+        gists: Gives these claims' vectors for judging that. By default they are `vectors`.
     """
     leaders = np.argsort(-merit, kind="stable")[:LEADERS]
     near, breadth = [], []
@@ -75,7 +77,8 @@ def groups(
             np.maximum.at(closest, authors[rows], likeness[rows])
             breadth.append(max(float(closest @ closest), 1.0))
     promise = merit[leaders] * (1 + 1.3 * np.log(breadth))
-    overlaps = np.interp(vectors[leaders] @ vectors[leaders].T, RELATED, (0, 1))
+    seen = gists(leaders) if gists else vectors[leaders]
+    overlaps = np.interp(seen @ seen.T, RELATED, (0, 1))
     overlap = np.zeros(len(leaders))
     free = np.ones(len(vectors), bool)
     while (worth := promise * free[leaders] * (1 - 0.8 * overlap) ** variety).any():

@@ -3,35 +3,36 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from math import log1p
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rejoinder.insight.debate import Answer, Debate, Retort, Statement, people, voice
-from rejoinder.insight.embedding import Vectors
+from rejoinder.insight.embedding import Vectors, normalised
 from rejoinder.insight.grouping import Group, Rows, coverage, groups, without_topic
+from rejoinder.insight.merit import MIN_SUBSTANCE, best_put, candidates
 from rejoinder.insight.passages import vectors_of
-from rejoinder.insight.stance import camp
-from rejoinder.thread import Post
-from rejoinder.thread.insight import Camp, KeyPoint, Quote
+from rejoinder.thread.insight import KeyPoint, Quote
 
 KEY_POINTS = 10
 PREMISES = 2
-MIN_SUBSTANCE = 0.15
 MIN_REBUTTAL = 0.05
-# A short list is better than one filled up with points worth less than this share of the best.
-MIN_WORTH = 0.01
+# After the first few, a short list is better than one filled up with quotes that may well be unclear.
+ALWAYS_SHOWN = 3
+MIN_CLARITY = 0.6
+# What being on one side adds to the likeness of two quotes.
+SAME_SIDE = 0.15
+
+_SIGNS = {"for": 1, "against": -1, None: 0}
 
 
 def key_points(debate: Debate) -> list[KeyPoint]:
-    claims = list(_claims(debate))
+    claims = list(candidates(debate))
     if not claims:
         return []
     vectors = vectors_of(claim.passage for claim in claims)
     numbers: dict[tuple[bool, str], int] = {}
     authors = np.array([numbers.setdefault(voice(claim.post), len(numbers)) for claim in claims])
-    merit = _merit(debate, claims, vectors)
+    shown, merit = best_put(debate, claims, vectors)
     found = groups(
         without_topic(vectors),
         merit,
@@ -39,67 +40,45 @@ def key_points(debate: Debate) -> list[KeyPoint]:
         compatible=_compatibility(debate, claims),
         second_look=lambda leader, row: coverage(claims[leader].text, claims[row].text),
         variety=2,
+        gists=lambda rows: _gists(debate, [shown[row] for row in rows]),
     )
     points: list[KeyPoint] = []
-    best = list(islice(found, 3 * KEY_POINTS))
-    for group in _varied(debate, claims, [group for group in best if group.worth >= MIN_WORTH * best[0].worth]):
-        leader = claims[group.leader]
+    for group in _varied(debate, claims, list(islice(found, 3 * KEY_POINTS))):
+        leader = shown[group.leader]
         # A lone voice that the reader has just met as a rebuttal is not a point of its own as well.
-        if len(group.members) > 1 or all(point.rebuttal != leader.quote() for point in points):
+        met = [point.rebuttal for point in points if len(group.members) == 1]
+        met += [quote for point in points for quote in (point.quote, *point.echoes)]
+        clear = len(points) < ALWAYS_SHOWN or debate.clarity([leader])[0] >= MIN_CLARITY
+        if clear and not any(quote and _overlaps(leader, quote) for quote in met):
             points.append(_key_point(debate, leader, [claims[row] for row in group.members], points))
         if len(points) == KEY_POINTS:
             break
     return points
 
 
-def _claims(debate: Debate) -> Iterator[Statement]:
-    root, subject = debate.tree.root, debate.subject
-    statements = [said for post, own in debate.statements.items() if post != root.id for said in own]
-    # A root that argues a view makes points of its own. A story, a question or a news item does not.
-    if subject and debate.two_sided and not debate.judging:
-        own = debate.statements[root.id]
-        statements += [said for said in own if not said.passage.sentence.overlap(subject.start, subject.end)]
-    for statement in statements:
-        # A passage that runs on past its sentence opens with one that says nothing, such as "Exactly."
-        if statement.passage.substance >= MIN_SUBSTANCE and statement.passage.end == statement.passage.sentence.end:
-            yield statement
+def _gists(debate: Debate, shown: Sequence[Statement]) -> Vectors:
+    """Two quotes feel like repeats if they are alike, if their comments are, and if they are on one side."""
+    quotes = vectors_of(statement.passage for statement in shown)
+    posts = {statement.post.id: statement.post for statement in shown}
+    whole = {post: normalised(vectors_of(s.passage for s in debate.statements[post]).sum(0)) for post in posts}
+    sign = {id: _SIGNS[debate.side(post)] * debate.two_sided for id, post in posts.items()}
+    around = np.array([whole[s.post.id] if s.post.parent else quote for s, quote in zip(shown, quotes, strict=True)])
+    sides = [SAME_SIDE**0.5 * sign[statement.post.id] for statement in shown]
+    return np.column_stack([without_topic(quotes) / 2**0.5, without_topic(around) / 2**0.5, sides]).astype(np.float32)
 
 
-def _merit(debate: Debate, claims: Sequence[Statement], vectors: Vectors) -> NDArray[np.float64]:
-    posts = {claim.post.id: claim.post for claim in claims}
-    weight = {post.id: _prominence(debate, post) for post in posts.values()}
-    around = np.array([weight[claim.post.id] * debate.standing(claim) ** 0.5 for claim in claims])
-    # Squared, so that a busy comment or a common theme seldom makes up for a poor quote.
-    return np.asarray(debate.quality(claims, vectors) ** 2 * around, np.float64)
-
-
-def _prominence(debate: Debate, post: Post) -> float:
-    if post.parent is None:
-        return 1.0
-    answers = debate.answers.get(post.id, ())
-    replies = len(debate.tree.replies[post.id])
-    attention = 1 + 0.2 * log1p(replies) + 0.3 * log1p(len(answers)) + 0.1 * log1p(max(post.votes or 0, 0))
-    if debate.two_sided:
-        pro, con = debate.stance[post.id]
-        attention *= 0.5 + 0.5 * abs(pro - con) if _side(debate, post) else 0.5
-    elif any(answer.polarity == "attack" for answer in answers):
-        attention *= 1.3
-    return attention / (1 + 0.2 * min(debate.tree.depth[post.id] - 1, 5))
-
-
-def _side(debate: Debate, post: Post) -> Camp | None:
-    side = camp(debate.stance[post.id])
-    # The root's author seldom argues against it: far more often a label on the way down is wrong.
-    return None if side == "against" and voice(post) == voice(debate.tree.root) else side
+def _overlaps(statement: Statement, quote: Quote) -> bool:
+    return (
+        statement.post.id == quote.post and statement.passage.start < quote.end and quote.start < statement.passage.end
+    )
 
 
 def _compatibility(debate: Debate, claims: Sequence[Statement]) -> Callable[[int, Rows], Rows]:
     """Word vectors cannot tell a claim from its denial, so the labels and the word "not" must."""
     number = {post: place for place, post in enumerate(debate.tree.posts)}
-    signs = {"for": 1, "against": -1, None: 0}
     by_post = np.array(
         [
-            (signs[_side(debate, post)], number[post.parent] if post.parent and post.polarity == "attack" else -1)
+            (_SIGNS[debate.side(post)], number[post.parent] if post.parent and post.polarity == "attack" else -1)
             for post in debate.tree.posts.values()
         ]
     )
@@ -122,14 +101,14 @@ def _varied(debate: Debate, claims: Sequence[Statement], found: list[Group]) -> 
 
     def worth(group: Group) -> float:
         post = claims[group.leader].post
-        crowding = heard[_side(debate, post)] if debate.two_sided else 0
+        crowding = heard[debate.side(post)] if debate.two_sided else 0
         return group.worth * 0.5 ** heard[voice(post)] * 0.8**crowding
 
     while found:
         best = max(found, key=worth)
         post = claims[best.leader].post
         yield best
-        heard.update([voice(post), _side(debate, post)])
+        heard.update([voice(post), debate.side(post)])
         # One point is enough from a reply. The root may make several.
         spent = post if post.parent is not None else None
         found = [group for group in found if group is not best and claims[group.leader].post is not spent]
@@ -145,7 +124,7 @@ def _key_point(debate: Debate, leader: Statement, members: list[Statement], earl
     answers = [answer for answer in answers if voice(answer.post) not in authors]
     return KeyPoint(
         quote=leader.quote(),
-        side=_side(debate, leader.post) if debate.two_sided else None,
+        side=debate.side(leader.post) if debate.two_sided else None,
         authors=len(authors),
         echoes=[statement.quote() for statement in said[1:]],
         premises=_premises(debate, leader),

@@ -13,7 +13,7 @@ SIDED_SHARE = 0.4
 
 Chances = tuple[float, float]
 
-_VERDICT = re.compile(r"\b(?:(NTA|YWNBTA)|YTA|YWBTA|ESH)\b")
+_VERDICT = re.compile(r"\b(?:(NTA|YWNBTA)|YTA|YWBTA|ESH)\b", re.IGNORECASE)
 ASKS_FOR_VERDICT = re.compile(r"\b(?:AITAH?|WIBTAH?)\b|\bam I the a(?:ss|-)?hole", re.IGNORECASE)
 _STATES_VIEW = re.compile(r"\W*(?:CMV|change my view|unpopular opinion)\b", re.IGNORECASE)
 _ASKS_OR_ANNOUNCES = re.compile(r"\W*(?:Ask|Show|Launch|Tell) HN\b|.*\?\W{0,3}$", re.IGNORECASE)
@@ -51,7 +51,7 @@ def stances(tree: Tree) -> dict[str, Chances]:
             support, attack = chances(post) if post.polarity else _by_links(tree, post)
             kept = 1.0 if post.parent == tree.root.id else CARRIED
             carried = kept * (pro * support + con * attack), kept * (pro * attack + con * support)
-            found[post.id] = (judging and not is_truth(post) and _declared(post)) or carried
+            found[post.id] = (judging and not is_truth(post) and declared(post)) or carried
     return found
 
 
@@ -64,7 +64,7 @@ def camp(stance: Chances) -> Camp | None:
 def asks_for_verdict(tree: Tree) -> bool:
     """Whether this is an "Am I the asshole?" thread, where commenters name their side."""
     first = tree.replies[tree.root.id][:20]
-    return bool(ASKS_FOR_VERDICT.search(tree.root.text)) or sum(bool(_declared(post)) for post in first) >= 3
+    return bool(ASKS_FOR_VERDICT.search(tree.root.text)) or sum(bool(declared(post)) for post in first) >= 3
 
 
 def states_view(text: str) -> bool:
@@ -100,7 +100,8 @@ def _by_links(tree: Tree, post: Post) -> Chances:
     return said.count("support") / max(len(said), 1), said.count("attack") / max(len(said), 1)
 
 
-def _declared(post: Post) -> Chances | None:
+def declared(post: Post) -> Chances | None:
+    """The side of the post's own verdict, such as NTA, if it gives just one."""
     said = {
         bool(verdict[1]) for line in post.text.split("\n") if line[:1] != ">" for verdict in _VERDICT.finditer(line)
     }
