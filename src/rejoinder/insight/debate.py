@@ -48,7 +48,7 @@ class Statement(NamedTuple):
 
     @property
     def fitness(self) -> float:
-        """What flaws leave of it that are too plain to be among the scorer's examples."""
+        """A discount for flaws that are too plain to be among the scorer's examples."""
         passage = self.passage
         aside = passage.grants_a_point or passage.end != passage.sentence.end
         return min(2 * passage.substance, 0.3 if aside else 1)

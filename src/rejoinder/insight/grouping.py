@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rejoinder.insight.embedding import Vectors, normalised, shipped
+from rejoinder.mining.algebra import product
 
 # The lowest at which 90% of grouped pairs are right on ArgKP's dev split: see benchmarks/keypoints.py.
 SAME_POINT = 0.525
@@ -41,7 +42,7 @@ def coverage(one: str, other: str) -> float:
     weights, other_weights = np.linalg.norm(words, axis=1), np.linalg.norm(others, axis=1)
     if not (weights.any() and other_weights.any()):
         return 0.0
-    likeness = normalised(words) @ normalised(others).T
+    likeness = product(normalised(words), normalised(others).T)
     return float(min(likeness.max(1) @ weights / weights.sum(), likeness.max(0) @ other_weights / other_weights.sum()))
 
 
@@ -68,9 +69,9 @@ def groups(
         gists: Gives these claims' vectors for judging that. By default they are `vectors`.
     """
     leaders = np.argsort(-merit, kind="stable")[:LEADERS]
-    near, breadth = [], []
+    near, breadth, columns = [], [], vectors.T.copy()
     for batch in np.split(leaders, range(50, len(leaders), 50)):
-        for leader, likeness in zip(batch, vectors[batch] @ vectors.T, strict=True):
+        for leader, likeness in zip(batch, product(vectors[batch], columns), strict=True):
             rows = compatible(leader, np.flatnonzero(likeness >= min(SAME_THEME, threshold)))
             near.append(rows[likeness[rows] >= threshold])
             closest = np.zeros(authors.max() + 1, np.float32)
@@ -78,7 +79,7 @@ def groups(
             breadth.append(max(float(closest @ closest), 1.0))
     promise = merit[leaders] * (1 + 1.3 * np.log(breadth))
     seen = gists(leaders) if gists else vectors[leaders]
-    overlaps = np.interp(seen @ seen.T, RELATED, (0, 1))
+    overlaps = np.interp(product(seen, seen.T), RELATED, (0, 1))
     overlap = np.zeros(len(leaders))
     free = np.ones(len(vectors), bool)
     while (worth := promise * free[leaders] * (1 - 0.8 * overlap) ** variety).any():

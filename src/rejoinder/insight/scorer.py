@@ -14,6 +14,7 @@ import numpy as np
 
 from rejoinder.errors import ModelError
 from rejoinder.insight.embedding import Vectors
+from rejoinder.mining.algebra import product
 
 FORMAT = 2
 WEIGHTS = Path(__file__).with_name("scorer.json")
@@ -44,8 +45,7 @@ class Network(NamedTuple):
     def chances(self, features: Vectors) -> Vectors:
         """For each row of features, the chance that its quote makes a clear point."""
         usual = ((features - self.mean) / self.spread).clip(-FURTHEST, FURTHEST)
-        # BLAS would wake threads that take time from the encoder.
-        hidden = (np.einsum("ij,jk->ik", usual, self.hidden) + self.hidden_bias).clip(0)
+        hidden = (product(usual, self.hidden) + self.hidden_bias).clip(0)
         return np.asarray(1 / (1 + np.exp(-(hidden * self.output).sum(1) - self.output_bias)), np.float32)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from rejoinder.insight.embedding import Vectors, normalised
 from rejoinder.insight.passages import Passage, vectors_of
 from rejoinder.insight.stance import asks_for_verdict, chances
+from rejoinder.mining.algebra import product
 from rejoinder.mining.prose import Span
 from rejoinder.thread import Post, Tree, Unit
 
@@ -47,7 +48,8 @@ class Setting:
             (*self._of_words(post, passage), *self._of_units(post, passage), *self._of_post(post))
             for post, passage in quoted
         ]
-        return np.column_stack([rows, vectors @ self.topic, vectors @ self.subject]).astype(np.float32)
+        likeness = product(vectors, np.column_stack([self.topic, self.subject]))
+        return np.column_stack([rows, likeness]).astype(np.float32)
 
     def _of_words(self, post: Post, passage: Passage) -> tuple[float, ...]:
         start, names = passage.start, passage.names

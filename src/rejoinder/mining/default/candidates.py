@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rejoinder.mining.algebra import product
 from rejoinder.mining.default.outputs import KEY, KIND, QUERY, TAG, Floats, softmax
 from rejoinder.mining.default.passes import Layout, Pass, rarity
 from rejoinder.mining.default.spans import claim_share
@@ -122,7 +123,7 @@ def _describe(
     # Each source's tokens vote, through the pointer, for the tokens of the pass.
     members = (own.owner[one.window] == source).astype(np.float32)
     members /= np.maximum(members.sum(1, keepdims=True), 1)
-    votes = _product(members, softmax(_product(outputs[one.own, QUERY], outputs[:, KEY].T)))
+    votes = product(members, softmax(product(outputs[one.own, QUERY], outputs[:, KEY].T)))
     target_at = np.full(len(one.ids), -1)
     target_at[one.own] = own.owner[one.window]
     target_at[len(one.context) + 1] = len(targets)
@@ -130,12 +131,12 @@ def _describe(
         owner = blocks[1].owner[one.context]
         target_at[1 : len(one.context) + 1] = np.where(owner < 0, -1, owner + len(own.units))
     holds = (target_at[:, None] == np.arange(len(targets) + 1)).astype(np.float32)
-    mass, seen = _product(votes, holds) * allowed, holds.sum(0, keepdims=True)
+    mass, seen = product(votes, holds) * allowed, holds.sum(0, keepdims=True)
     unseen_share = (1 - seen / np.maximum(size, 1)).clip(0, 1)
 
     vocabulary = np.unique(one.ids[one.own])
     bags = np.concatenate([*(block.bags(vocabulary) for block in blocks), np.zeros((1, len(vocabulary)), np.float32)])
-    overlap = _product(bags[chosen], bags.T) * allowed
+    overlap = product(bags[chosen], bags.T) * allowed
 
     is_claim = (role != "premise")[0, : len(own.units)]
     claims_before = np.cumsum(is_claim) - is_claim
@@ -204,9 +205,3 @@ def _nearest_claim(roles: NDArray[np.str_]) -> Indices:
     claims = np.append(np.flatnonzero(roles == "claim"), -1)
     nearest: Indices = claims[(claims[:-1].searchsorted(np.arange(len(roles))) - 1).clip(0)]
     return nearest
-
-
-def _product(left: Floats, right: Floats) -> Floats:
-    """`left @ right` on this thread. BLAS would wake threads that then spin, taking a third of the encoder's time."""
-    product: Floats = np.einsum("ij,jk->ik", left, np.ascontiguousarray(right))
-    return product
