@@ -29,6 +29,7 @@ PARTS = ("startup", "memory", "speed")
 STARTS = 5
 BATCH_TOKENS = (512, 2048)
 TRIAL_PAIRS = 24
+TURNS = 10
 
 
 @click.command(help=__doc__)
@@ -54,9 +55,8 @@ def main(
     if "speed" in parts:
         sample = list(itertools.islice(rejoinder.read(data / "bench/hn.jsonl.gz"), threads))
         print(f"bench/hn: {len(sample)} threads, {count_posts(sample):,} posts")
-        ours = mining_speed(None, sample)
-        print(f"  whole analysis: {ours:.1f} posts/s", flush=True)
-        theirs = baseline_speed(base, sample)
+        ours, theirs = side_by_side(base, sample)
+        print(f"  whole analysis: {ours:.1f} posts/s")
         print(f"  baseline, polarity alone: {theirs:.1f} posts/s\n  ratio: {ours / theirs:.2f}", flush=True)
         for folder in others:
             few = first_posts(sample, model_posts)
@@ -81,7 +81,8 @@ def mining_speed(model: str | None, threads: list[Thread]) -> float:
     return count_posts(threads) / seconds_of(lambda: list(miner.pipe(threads)))
 
 
-def baseline_speed(base: str, threads: list[Thread]) -> float:
+def side_by_side(base: str, threads: list[Thread]) -> tuple[float, float]:
+    """Our posts per second and the baseline's. They take turns, since a shared machine's speed drifts."""
     import torch
 
     from rejoinder.training.cross_encoder import judge_in_batches, untrained
@@ -107,9 +108,14 @@ def baseline_speed(base: str, threads: list[Thread]) -> float:
     settings = itertools.product({1, cores()}, BATCH_TOKENS)
     workers, batch_tokens = min(settings, key=lambda setting: seconds_of(partial(judge, trial, *setting)))
     print(f"  baseline's best settings: workers {workers}, batches of {batch_tokens} tokens", flush=True)
-    speed = count_posts(threads) / seconds_of(partial(judge, pairs, workers, batch_tokens))
+    miner = rejoinder.Miner()
+    list(miner.pipe(first_posts(threads, 3)))
+    ours = theirs = 0.0
+    for turn in range(TURNS):
+        ours += seconds_of(partial(list, miner.pipe(threads[turn::TURNS])))
+        theirs += seconds_of(partial(judge, pairs[turn::TURNS], workers, batch_tokens))
     torch.set_num_threads(cores())
-    return speed
+    return count_posts(threads) / ours, count_posts(threads) / theirs
 
 
 def first_posts(threads: list[Thread], count: int) -> list[Thread]:
