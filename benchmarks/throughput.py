@@ -75,9 +75,14 @@ def run_command(*words: str | Path) -> tuple[float, float]:
     return time.perf_counter() - began, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
-def mining_speed(model: str | None, threads: list[Thread]) -> float:
+def warm_miner(model: str | None, threads: list[Thread]) -> rejoinder.Miner:
     miner = rejoinder.Miner(model)
     list(miner.pipe(first_posts(threads, 3)))
+    return miner
+
+
+def mining_speed(model: str | None, threads: list[Thread]) -> float:
+    miner = warm_miner(model, threads)
     return count_posts(threads) / seconds_of(lambda: list(miner.pipe(threads)))
 
 
@@ -108,8 +113,7 @@ def side_by_side(base: str, threads: list[Thread]) -> tuple[float, float]:
     settings = itertools.product({1, cores()}, BATCH_TOKENS)
     workers, batch_tokens = min(settings, key=lambda setting: seconds_of(partial(judge, trial, *setting)))
     print(f"  baseline's best settings: workers {workers}, batches of {batch_tokens} tokens", flush=True)
-    miner = rejoinder.Miner()
-    list(miner.pipe(first_posts(threads, 3)))
+    miner = warm_miner(None, threads)
     ours = theirs = 0.0
     for turn in range(TURNS):
         ours += seconds_of(partial(list, miner.pipe(threads[turn::TURNS])))

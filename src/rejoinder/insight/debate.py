@@ -95,7 +95,8 @@ class Debate:
         self.strength = strengths(self.tree)
         self.two_sided = is_two_sided(self.tree, self.stance)
         self.statements = {post.id: self._statements(post) for post in thread.posts}
-        self.setting = Setting(self.tree, {post: [s.passage for s in own] for post, own in self.statements.items()})
+        by_post = {post: [statement.passage for statement in own] for post, own in self.statements.items()}
+        self.setting = Setting(self.tree, by_post, self.judging)
         self.answers: defaultdict[str, list[Answer]] = defaultdict(list)
         for answer in self._answers():
             if answer.sureness >= SURE and voice(answer.post) != voice(answer.to):
@@ -169,11 +170,14 @@ class Debate:
 
         return statements[max(range(len(statements)), key=fit)]
 
+    def drift(self, post: Post) -> Vectors:
+        """The direction of all that a post says."""
+        return normalised(vectors_of(statement.passage for statement in self.statements[post.id]).sum(0))
+
     def aim(self, answer: Answer, claim: Statement) -> float:
         """From 0 to 1, how much an answer is about the claim, beside what else the post that it answers says."""
-        reply = vectors_of(statement.passage for statement in self.statements[answer.post.id]).sum(0)
         said = [claim.passage, *(statement.passage for statement in self.statements[answer.to.id])]
-        likeness = (vectors_of(said) @ normalised(reply)).clip(0) + 0.05
+        likeness = (vectors_of(said) @ self.drift(answer.post)).clip(0) + 0.05
         return float(likeness[0] / likeness.max())
 
     def _retort(self, claim: Statement, answer: Answer) -> Retort:

@@ -7,10 +7,11 @@ from itertools import islice
 import numpy as np
 
 from rejoinder.insight.debate import Answer, Debate, Retort, Statement, people, voice
-from rejoinder.insight.embedding import Vectors, normalised
+from rejoinder.insight.embedding import Vectors
 from rejoinder.insight.grouping import Group, Rows, coverage, groups, without_topic
 from rejoinder.insight.merit import MIN_SUBSTANCE, best_put, candidates
 from rejoinder.insight.passages import vectors_of
+from rejoinder.mining.prose import Span
 from rejoinder.thread.insight import KeyPoint, Quote
 
 KEY_POINTS = 10
@@ -60,7 +61,7 @@ def _gists(debate: Debate, shown: Sequence[Statement]) -> Vectors:
     """Two quotes feel like repeats if they are alike, if their comments are, and if they are on one side."""
     quotes = vectors_of(statement.passage for statement in shown)
     posts = {statement.post.id: statement.post for statement in shown}
-    whole = {post: normalised(vectors_of(s.passage for s in debate.statements[post]).sum(0)) for post in posts}
+    whole = {id: debate.drift(post) for id, post in posts.items()}
     sign = {id: _SIGNS[debate.side(post)] * debate.two_sided for id, post in posts.items()}
     around = np.array([whole[s.post.id] if s.post.parent else quote for s, quote in zip(shown, quotes, strict=True)])
     sides = [SAME_SIDE**0.5 * sign[statement.post.id] for statement in shown]
@@ -68,9 +69,8 @@ def _gists(debate: Debate, shown: Sequence[Statement]) -> Vectors:
 
 
 def _overlaps(statement: Statement, quote: Quote) -> bool:
-    return (
-        statement.post.id == quote.post and statement.passage.start < quote.end and quote.start < statement.passage.end
-    )
+    shown = Span(statement.passage.start, statement.passage.end)
+    return statement.post.id == quote.post and shown.overlap(quote.start, quote.end) > 0
 
 
 def _compatibility(debate: Debate, claims: Sequence[Statement]) -> Callable[[int, Rows], Rows]:

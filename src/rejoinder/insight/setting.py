@@ -12,7 +12,7 @@ import numpy as np
 
 from rejoinder.insight.embedding import Vectors, normalised
 from rejoinder.insight.passages import Passage, vectors_of
-from rejoinder.insight.stance import asks_for_verdict, chances
+from rejoinder.insight.stance import chances
 from rejoinder.mining.algebra import product
 from rejoinder.mining.prose import Span
 from rejoinder.thread import Post, Tree, Unit
@@ -33,8 +33,8 @@ def claim_chance(unit: Unit) -> float:
 
 
 class Setting:
-    def __init__(self, tree: Tree, passages: Mapping[str, Sequence[Passage]]) -> None:
-        self.tree, self.passages, self.judging = tree, passages, asks_for_verdict(tree)
+    def __init__(self, tree: Tree, passages: Mapping[str, Sequence[Passage]], judging: bool) -> None:
+        self.tree, self.passages, self.judging = tree, passages, judging
         self.topic = normalised(vectors_of(chain(*passages.values())).sum(0))
         self.subject = normalised(vectors_of(passages[tree.root.id]).sum(0))
         self.known = {name for passage in passages[tree.root.id] for name in passage.names}

@@ -44,7 +44,7 @@ class Curriculum:
 
         examples = []
         for corpus in self.job.unlabelled.values():
-            threads = [thread for thread in corpus if group_of(thread) not in self._held_out]
+            threads = self._outside_dev(corpus)
             chance.shuffle(threads)
             enough = bisect(list(accumulate(len(thread.posts) for thread in threads)), 5 * HELD_PASSES)
             examples += held(self._build(threads[: enough + 1], None))
@@ -80,7 +80,10 @@ class Curriculum:
 
     @cached_property
     def _unlabelled(self) -> list[Thread]:
-        return [one for corpus in self.job.unlabelled.values() for one in corpus if group_of(one) not in self._held_out]
+        return [thread for corpus in self.job.unlabelled.values() for thread in self._outside_dev(corpus)]
+
+    def _outside_dev(self, corpus: Sequence[Thread]) -> list[Thread]:
+        return [thread for thread in corpus if group_of(thread) not in self._held_out]
 
     def _turns(self, name: str) -> int:
         """Units are scarce, so a corpus that has them comes round more often."""
