@@ -49,7 +49,7 @@ def main(
         if only != "tables":
             from ampersand_study.training import train_and_score
 
-            from rejoinder.training.ampersand.stages import Stages
+            from rejoinder.training.reference.ampersand.stages import Stages
 
             with tempfile.TemporaryDirectory() as scratch:
                 stages = Stages(base, (checkpoints or Path(scratch)).joinpath, device, epochs)

@@ -24,7 +24,7 @@ from xopen import xopen
 
 import rejoinder
 from rejoinder.parallel import cores
-from rejoinder.sources.parquet import read_manifest
+from rejoinder.sources.formats.corpus_folder import read_manifest
 
 WORDS = "the of cars should be banned because people cannot walk far and I think that is not fair to anyone at all"
 COMMENTS_PER_THREAD = 20

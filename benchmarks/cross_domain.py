@@ -18,13 +18,13 @@ import click
 import rejoinder
 from rejoinder.evaluation import blind, intervals, score
 from rejoinder.files import replacing
-from rejoinder.mining.cross_encoder import CrossEncoder, PolarityOnly
 from rejoinder.mining.labelling import Labelling
 from rejoinder.mining.loading import load_model
+from rejoinder.mining.reference.cross_encoder import CrossEncoder, PolarityOnly
 from rejoinder.thread import Provenance
-from rejoinder.training.cross_encoder import BASE, EPOCHS, judge_in_batches, train
 from rejoinder.training.job import Corpora, Job
 from rejoinder.training.loop import choose_device
+from rejoinder.training.reference.cross_encoder import BASE, EPOCHS, judge_in_batches, train
 
 ALL = "all"
 BATCH_TOKENS = {"cuda": 32768, "cpu": 1024}

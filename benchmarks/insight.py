@@ -13,7 +13,7 @@ from time import perf_counter
 import click
 
 import rejoinder
-from rejoinder.export.markdown import render
+from rejoinder.export.summary.markdown import render
 from rejoinder.insight import analyse
 from rejoinder.insight.passages import passages, wider
 from rejoinder.thread import Thread, Tree, check

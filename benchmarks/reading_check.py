@@ -15,7 +15,7 @@ from pathlib import Path
 import click
 
 import rejoinder
-from rejoinder.export.digest import Digest, one_line
+from rejoinder.export.summary.digest import Digest, one_line
 from rejoinder.insight import analyse
 from rejoinder.insight.passages import passages
 from rejoinder.insight.stance import camp

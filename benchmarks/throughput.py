@@ -90,7 +90,7 @@ def side_by_side(base: str, threads: list[Thread]) -> tuple[float, float]:
     """Our posts per second and the baseline's. They take turns, since a shared machine's speed drifts."""
     import torch
 
-    from rejoinder.training.cross_encoder import judge_in_batches, untrained
+    from rejoinder.training.reference.cross_encoder import judge_in_batches, untrained
 
     encoder = untrained(base)
 

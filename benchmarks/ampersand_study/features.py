@@ -11,10 +11,10 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 from xgboost import XGBClassifier
 
 from ampersand_study.record import Proposition
-from rejoinder.mining.ampersand.pairs import Pair, Scope
-from rejoinder.mining.prose import Span, words
+from rejoinder.mining.reference.ampersand.pairs import Pair, Scope
+from rejoinder.text.sentences import Span, words
 from rejoinder.thread import Post, Thread, Tree
-from rejoinder.training.ampersand.examples import distinct_posts, pair_examples, propositions, rebalanced
+from rejoinder.training.reference.ampersand.examples import distinct_posts, pair_examples, propositions, rebalanced
 
 Features = dict[str, float]
 

@@ -9,13 +9,13 @@ from pydantic import BaseModel
 
 from rejoinder.evaluation import blind
 from rejoinder.files import replacing
-from rejoinder.mining.ampersand.pairs import Pair, Scope, pairs_from
-from rejoinder.mining.ampersand.propositions import as_units, own_sentences
-from rejoinder.mining.prose import Span
+from rejoinder.mining.reference.ampersand.pairs import Pair, Scope, pairs_from
+from rejoinder.mining.reference.ampersand.propositions import as_units, own_sentences
 from rejoinder.sources import read
+from rejoinder.text.sentences import Span
 from rejoinder.thread import Post, Thread, Tree, Unit, unit_id
-from rejoinder.training.ampersand.examples import propositions
-from rejoinder.training.ampersand.recipe import hold_out
+from rejoinder.training.reference.ampersand.examples import propositions
+from rejoinder.training.reference.ampersand.recipe import hold_out
 
 VIEWS = ("given", "predicted", "raw")
 """The test threads with their own units, with predicted roles on given spans, and with nothing given."""

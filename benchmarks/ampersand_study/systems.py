@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from ampersand_study.features import link_classifier
 from ampersand_study.record import VIEWS, Record, Splits, candidates
-from rejoinder.mining.ampersand.pairs import SCOPES, Pair, Rule, Scope, one_way
+from rejoinder.mining.reference.ampersand.pairs import SCOPES, Pair, Rule, Scope, one_way
 from rejoinder.thread import Link, Thread, Tree
-from rejoinder.training.ampersand.examples import distinct_posts, pair_examples, usual_side
-from rejoinder.training.ampersand.tuning import Scored, tune
+from rejoinder.training.reference.ampersand.examples import distinct_posts, pair_examples, usual_side
+from rejoinder.training.reference.ampersand.tuning import Scored, tune
 
 Mined = dict[str, list[Thread]]
 """The test threads as a system left them, by view."""

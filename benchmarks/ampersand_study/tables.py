@@ -11,10 +11,10 @@ from ampersand_study.record import VIEWS, Record, predict_units, read_splits, wi
 from ampersand_study.systems import Outcome, Systems, is_linked
 from rejoinder.evaluation import blind, intervals, score
 from rejoinder.miner import Miner
-from rejoinder.mining.ampersand.pairs import TOP_TARGETS, Pair, Rule, Scope
+from rejoinder.mining.reference.ampersand.pairs import TOP_TARGETS, Pair, Rule, Scope
 from rejoinder.thread import Thread, Tree
-from rejoinder.training.ampersand.examples import distinct_posts
-from rejoinder.training.ampersand.tuning import FULL_SYSTEM, WINDOWS
+from rejoinder.training.reference.ampersand.examples import distinct_posts
+from rejoinder.training.reference.ampersand.tuning import FULL_SYSTEM, WINDOWS
 
 _VIEW_TITLES = ("Given roles", "Predicted roles", "Raw text")
 _ROLES = ("claim_f1", "premise_f1", "none_f1")

@@ -11,15 +11,15 @@ from typing import Any
 import torch
 
 from ampersand_study.record import Column, Proposition, Record, candidates, predict_units, read_splits
-from rejoinder.mining.ampersand.networks import Classifier
-from rejoinder.mining.ampersand.pairs import SCOPES, Pair, Scope, joined, target_ranks, texts_of
+from rejoinder.mining.reference.ampersand.networks import Classifier
+from rejoinder.mining.reference.ampersand.pairs import SCOPES, Pair, Scope, joined, target_ranks, texts_of
 from rejoinder.sources import read
 from rejoinder.thread import Tree
-from rejoinder.training.ampersand.discourse import read_treebank
-from rejoinder.training.ampersand.examples import pair_examples
-from rejoinder.training.ampersand.harvest import apart_from, harvest
-from rejoinder.training.ampersand.recipe import check_discourse, relation_scores
-from rejoinder.training.ampersand.stages import Stages
+from rejoinder.training.reference.ampersand.examples import pair_examples
+from rejoinder.training.reference.ampersand.harvest import apart_from, harvest
+from rejoinder.training.reference.ampersand.recipe import check_discourse, relation_scores
+from rejoinder.training.reference.ampersand.rst import read_treebank
+from rejoinder.training.reference.ampersand.stages import Stages
 
 # The paper trained for 3 to 10 epochs. Dev chooses between the recipe's number and this many times as many.
 LONGER = 2.5

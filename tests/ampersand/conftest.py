@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from rejoinder.training.ampersand.recipe import train
 from rejoinder.training.job import Job
+from rejoinder.training.reference.ampersand.recipe import train
 from tests.ampersand import toy
 
 

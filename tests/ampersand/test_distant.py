@@ -4,7 +4,7 @@ import pytest
 
 from rejoinder.sources import read
 from rejoinder.thread import Post, Thread
-from rejoinder.training.ampersand.harvest import apart_from, harvest
+from rejoinder.training.reference.ampersand.harvest import apart_from, harvest
 
 OPENING = "Cars are loud. They should be banned downtown. IMHO, trams are better. They carry more people."
 IMHO = ("trams are better.", "They carry more people.")

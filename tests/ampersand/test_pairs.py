@@ -3,13 +3,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rejoinder.errors import InputError
-from rejoinder.mining.ampersand.pairs import MAX_GAP, REACH, Pair, Rule, one_way, pairs_from, target_ranks
-from rejoinder.mining.prose import Span
+from rejoinder.mining.reference.ampersand.pairs import MAX_GAP, REACH, Pair, Rule, one_way, pairs_from, target_ranks
+from rejoinder.text.sentences import Span
 from rejoinder.thread import Link, Post, Thread, Tree, Unit
 from rejoinder.thread.checks import find_cycle
-from rejoinder.training.ampersand.discourse import read_treebank, score_relations
-from rejoinder.training.ampersand.examples import propositions
-from rejoinder.training.ampersand.tuning import Scored, tune
+from rejoinder.training.reference.ampersand.examples import propositions
+from rejoinder.training.reference.ampersand.rst import read_treebank, score_relations
+from rejoinder.training.reference.ampersand.tuning import Scored, tune
 
 ROLES = {"m": "main_claim", "c": "claim", "p": "premise"}
 

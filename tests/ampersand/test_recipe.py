@@ -11,9 +11,9 @@ import pytest
 from rejoinder import Miner
 from rejoinder.errors import InputError, ModelError
 from rejoinder.evaluation import blind, score
-from rejoinder.mining.ampersand.networks import Summariser
+from rejoinder.mining.reference.ampersand.networks import Summariser
 from rejoinder.thread import Post, Thread, check
-from rejoinder.training.ampersand.recipe import train
+from rejoinder.training.reference.ampersand.recipe import train
 from tests.ampersand import toy
 
 UNSEEN = list(map(toy.labelled, range(100, 110)))

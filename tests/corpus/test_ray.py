@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from rejoinder.corpus.job import mine_corpus
-from rejoinder.corpus.mining import MinerSpec, mine_elsewhere
+from rejoinder.corpus.shard_mining import MinerSpec, mine_elsewhere
 from rejoinder.errors import InputError, ModelError
 from tests.corpus.cluster import ENVIRONMENT, is_mining, kill, two_nodes
 from tests.corpus.dumps import contents, interleaved, save, start, submission, wait_until

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
-from rejoinder.export.markdown import render
+from rejoinder.export.summary.markdown import render
 from tests.insight.threads import SALES, SHOPS, TITLE, car_ban
 
 MARKUP = [

@@ -5,8 +5,8 @@ import re
 from rich.console import Console
 from rich.text import Text
 
-from rejoinder.export.summary import show
-from rejoinder.export.terminal import encodable
+from rejoinder.export.summary.ascii_text import encodable
+from rejoinder.export.summary.terminal import show
 from rejoinder.thread import Gap
 from tests.insight.threads import SALES, SHOPS, TITLE, car_ban, thread_of
 

@@ -9,7 +9,8 @@ import networkx
 import pytest
 
 from rejoinder.errors import InputError
-from rejoinder.export import LEVELS, drawing, to_bytes
+from rejoinder.export import LEVELS, to_bytes
+from rejoinder.export.graphs import drawing
 from tests.export.samples import HOSTILE, chain, debate, hostile
 
 graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")

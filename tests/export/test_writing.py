@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import rejoinder
-from rejoinder.cli.writing import FORMAT_NAMES
+from rejoinder.cli.writing_options import FORMAT_NAMES
 from rejoinder.errors import InputError
 from rejoinder.export import FORMATS, file_name, to_bytes
 from rejoinder.export.pruning import without_neutral_branches

@@ -4,7 +4,7 @@ from itertools import combinations
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rejoinder.export.markdown import render
+from rejoinder.export.summary.markdown import render
 from rejoinder.insight import analyse, insight_of, quotes_in
 from rejoinder.insight.passages import passages
 from rejoinder.thread import Link, Post, Thread, Unit, check, parse

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from rejoinder.cli import rejoinder
-from rejoinder.cli.llm import llm_options
+from rejoinder.cli.llm_options import llm_options
 from rejoinder.mining.llm import STRATEGIES
 from tests.llm.scripted import error, label_of
 

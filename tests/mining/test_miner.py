@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import rejoinder
 from rejoinder.errors import InputError, ModelError
-from rejoinder.mining.prose import quotes
 from rejoinder.mining.protocols import Verdict
+from rejoinder.text.quotations import quotes
 from rejoinder.thread import Link, Tree, Unit, check, parse
 
 TITLE = "Ban cars downtown"

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 import httpx
 
-from rejoinder.server.library import Library
-from rejoinder.server.running import Server, address_of, listen
 from rejoinder.server.settings import Settings
+from rejoinder.server.web.library import Library
+from rejoinder.server.web.running import Server, address_of, listen
 from rejoinder.thread import parse
 from tests.live.helpers import PATIENCE
 

@@ -5,7 +5,7 @@ import pytest
 import rejoinder
 from rejoinder import Miner
 from rejoinder.evaluation.truth import true_replies
-from rejoinder.server.review import wilson
+from rejoinder.server.web.review import wilson
 from rejoinder.training.gathering import gather
 from tests.server.helpers import document, serving, structured
 

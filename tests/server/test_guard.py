@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from rejoinder.errors import RejoinderError
-from rejoinder.server.guard import Guard
+from rejoinder.server.web.guard import Guard
 from rejoinder.sources.fetch import read_url
 from tests.server.helpers import serving
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from rejoinder.server.turns import Turns
+from rejoinder.server.web.turns import Turns
 from tests.live.helpers import eventually
 from tests.server.helpers import document
 
@@ -62,7 +62,7 @@ def test_twenty_clients_all_get_their_own_result(app):
 
 
 def test_the_smallest_go_first_and_the_oldest_never_starves(monkeypatch):
-    monkeypatch.setattr("rejoinder.server.turns.LONGEST_PAUSE", 0)
+    monkeypatch.setattr("rejoinder.server.web.turns.LONGEST_PAUSE", 0)
     turns = Turns()
     with turns.taking(5000) as oldest, turns.taking(900) as large:
         assert turns.wait(large)

@@ -8,10 +8,10 @@ import httpx
 import pytest
 
 from rejoinder.errors import InputError
-from rejoinder.server.problems import StoreError
-from rejoinder.server.running import listen
 from rejoinder.server.settings import Settings
-from rejoinder.server.store import VERSION, Store
+from rejoinder.server.web.problems import StoreError
+from rejoinder.server.web.running import listen
+from rejoinder.server.web.store import VERSION, Store
 from tests.live.helpers import PATIENCE, eventually
 from tests.server.helpers import document, serve_command
 

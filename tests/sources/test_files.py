@@ -11,7 +11,7 @@ import pytest
 from xopen import xopen
 
 import rejoinder
-from rejoinder.cli.reading import FORMAT
+from rejoinder.cli.reading_options import FORMAT
 from rejoinder.errors import InputError
 from rejoinder.sources import formats, read_stream
 from tests.sources.helpers import document, only, outline

@@ -8,7 +8,7 @@ from xopen import xopen
 
 import rejoinder
 from rejoinder.sources.assembly import ABSENT
-from rejoinder.sources.bluesky import post_id
+from rejoinder.sources.formats.bluesky import post_id
 from tests.sources.helpers import lacking, only
 
 # By folder: the id of a JSON object, if it is a post.

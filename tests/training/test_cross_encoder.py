@@ -10,8 +10,8 @@ from rejoinder import Miner
 from rejoinder.errors import InputError, ModelError
 from rejoinder.evaluation import blind, score
 from rejoinder.mining.loading import load_model
-from rejoinder.training import cross_encoder
 from rejoinder.training.job import Job
+from rejoinder.training.reference import cross_encoder
 from tests.evaluation.builders import exchange
 
 REPLIES = {"support": "yes I agree", "attack": "no that is wrong", "neutral": "what time is it"}

@@ -3,8 +3,8 @@
 import click
 
 from rejoinder.cli.bundles import Values
-from rejoinder.cli.reading import reading_options, reading_threads
-from rejoinder.cli.writing import write_threads, writing_options
+from rejoinder.cli.reading_options import reading_options, reading_threads
+from rejoinder.cli.writing_options import write_threads, writing_options
 
 
 @click.command("convert")

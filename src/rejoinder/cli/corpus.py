@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from rejoinder.cli.bundles import Values, bundle
-from rejoinder.cli.mining import mining_options
-from rejoinder.cli.reading import ENCODING, FILTERS, FORMAT, say
+from rejoinder.cli.mining_options import mining_options
+from rejoinder.cli.reading_options import ENCODING, FILTERS, FORMAT, say
 from rejoinder.errors import InputError
 
 

@@ -4,7 +4,7 @@ import click
 
 from rejoinder.cli.bundles import Values
 from rejoinder.cli.summary import summarise
-from rejoinder.cli.writing import writing_options
+from rejoinder.cli.writing_options import writing_options
 
 
 @click.command("demo")

@@ -3,7 +3,7 @@
 import click
 
 from rejoinder.cli.bundles import Values
-from rejoinder.cli.reading import reading_options, reading_threads
+from rejoinder.cli.reading_options import reading_options, reading_threads
 
 
 @click.command("distant")
@@ -23,7 +23,7 @@ def command(dumps: tuple[str, ...], output: str, exclude: tuple[str, ...], readi
     from rejoinder.export import write
     from rejoinder.sources import read
     from rejoinder.thread import Thread
-    from rejoinder.training.ampersand.harvest import apart_from, excerpts
+    from rejoinder.training.reference.ampersand.harvest import apart_from, excerpts
 
     counts: Counter[str] = Counter()
 

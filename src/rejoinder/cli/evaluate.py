@@ -11,9 +11,9 @@ import click
 from click.core import ParameterSource
 
 from rejoinder.cli.bundles import Values
-from rejoinder.cli.llm import consulting, llm_options
-from rejoinder.cli.mining import DEVICE, mine_with_progress
-from rejoinder.cli.reading import reading_options, reading_threads
+from rejoinder.cli.llm_options import consulting, llm_options
+from rejoinder.cli.mining_options import DEVICE, mine_with_progress
+from rejoinder.cli.reading_options import reading_options, reading_threads
 
 if TYPE_CHECKING:
     from rejoinder.evaluation.comparison import Report
@@ -64,11 +64,11 @@ def command(
         _split(_read(sources, reading), folder)
         return
 
-    from rejoinder.evaluation import tables
+    from rejoinder.evaluation import markdown_tables
 
     if agreement:
         _refuse_others("--agreement", "agreement", "as_json", *reading)
-        report, tabulate = _agreement(sources, reading), tables.agreement_table
+        report, tabulate = _agreement(sources, reading), markdown_tables.agreement_table
     else:
         from rejoinder.evaluation import splits
 
@@ -76,7 +76,7 @@ def command(
         if sample:
             gold = {name: splits.sample(threads, sample) for name, threads in gold.items()}
         earlier = {source: _read([source], reading) for source in mined}
-        report, tabulate = _compare(gold, earlier, models, llm, _kept(keep), device), tables.comparison_tables
+        report, tabulate = _compare(gold, earlier, models, llm, _kept(keep), device), markdown_tables.comparison_tables
     click.echo(json.dumps(report) if as_json else tabulate(report))
 
 

@@ -3,10 +3,10 @@
 import click
 
 from rejoinder.cli.bundles import Values
-from rejoinder.cli.llm import llm_options
-from rejoinder.cli.mining import mining_options, mining_threads
-from rejoinder.cli.reading import reading_options
-from rejoinder.cli.writing import write_threads, writing_options
+from rejoinder.cli.llm_options import llm_options
+from rejoinder.cli.mining_options import mining_options, mining_threads
+from rejoinder.cli.reading_options import reading_options
+from rejoinder.cli.writing_options import write_threads, writing_options
 
 
 @click.command("mine")

@@ -9,8 +9,8 @@ import click
 from click.core import ParameterSource
 
 from rejoinder.cli.bundles import Values
-from rejoinder.cli.llm import consulting, llm_options
-from rejoinder.cli.mining import mining_options
+from rejoinder.cli.llm_options import consulting, llm_options
+from rejoinder.cli.mining_options import mining_options
 from rejoinder.cli.watch import interval_option
 from rejoinder.extras import needs_extra
 
@@ -52,7 +52,7 @@ def command(open_page: bool, grpc: str | None, mining: Values, llm: Values, **we
 
         settings = Settings(**web)
         with needs_extra("serve"):
-            from rejoinder.server.running import run
+            from rejoinder.server.web.running import run
 
     def announce(address: str) -> None:
         click.echo(f"Rejoinder is at {address} (Ctrl-C stops it)", err=True)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import click
 
 from rejoinder.cli.bundles import Values
-from rejoinder.cli.llm import llm_options
-from rejoinder.cli.mining import mining_options, mining_threads
-from rejoinder.cli.reading import reading_options
-from rejoinder.cli.writing import reshaped, write_threads, writing_options
+from rejoinder.cli.llm_options import llm_options
+from rejoinder.cli.mining_options import mining_options, mining_threads
+from rejoinder.cli.reading_options import reading_options
+from rejoinder.cli.writing_options import reshaped, write_threads, writing_options
 from rejoinder.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def command(sources: tuple[str, ...], writing: Values, mining: Values, llm: Valu
 
 def summarise(threads: Iterable[Thread], writing: Values) -> None:
     """Print the summary of the threads, and write them too if the options ask for that."""
-    from rejoinder.export.summary import Summary
+    from rejoinder.export.summary.terminal import Summary
     from rejoinder.files import standard
 
     to_file = writing["output"] is not None or writing["open"]

@@ -7,8 +7,8 @@ import click
 
 RECIPES = {
     "default": "rejoinder.training.default.recipe",
-    "ampersand": "rejoinder.training.ampersand.recipe",
-    "cross-encoder": "rejoinder.training.cross_encoder",
+    "ampersand": "rejoinder.training.reference.ampersand.recipe",
+    "cross-encoder": "rejoinder.training.reference.cross_encoder",
 }
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import click
 
 from rejoinder.cli.bundles import Values, bundle
-from rejoinder.cli.llm import consulting, llm_options
-from rejoinder.cli.mining import mining_options
-from rejoinder.cli.reading import FETCHING, FORMAT, source_options
-from rejoinder.cli.writing import write_threads, writing_options
+from rejoinder.cli.llm_options import consulting, llm_options
+from rejoinder.cli.mining_options import mining_options
+from rejoinder.cli.reading_options import FETCHING, FORMAT, source_options
+from rejoinder.cli.writing_options import write_threads, writing_options
 
 if TYPE_CHECKING:
     from rejoinder.thread import Thread

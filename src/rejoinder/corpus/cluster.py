@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from rejoinder.corpus.mining import MinerSpec, mine_elsewhere
 from rejoinder.corpus.runners import Results, Shards, as_finished
+from rejoinder.corpus.shard_mining import MinerSpec, mine_elsewhere
 from rejoinder.errors import InputError, RejoinderError
 from rejoinder.extras import needs_extra
 

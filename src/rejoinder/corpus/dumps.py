@@ -7,21 +7,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rejoinder.errors import InputError
-from rejoinder.sources import parquet
-from rejoinder.sources.formats import file_format
-from rejoinder.sources.inputs import Input
+from rejoinder.sources.formats import corpus_folder, file_format
 from rejoinder.sources.options import Options
+from rejoinder.sources.plumbing.inputs import Input
+from rejoinder.sources.plumbing.streams import UnknownFormat
 from rejoinder.sources.reader import members
-from rejoinder.sources.streams import UnknownFormat
 
 CONVERSATIONS = "conversations"
-_PACKAGE = "rejoinder.sources."
+_PACKAGE = "rejoinder.sources.formats."
 
 
 class Dump(NamedTuple):
     path: Path
     format: str
-    """The name of a module of `rejoinder.sources`, or CONVERSATIONS for ConvoKit's file of titles."""
+    """The name of a module of `rejoinder.sources.formats`, or CONVERSATIONS for ConvoKit's file of titles."""
 
     @property
     def name(self) -> str:
@@ -41,7 +40,7 @@ def find_dumps(sources: Iterable[str | Path], output: Path, options: Options) ->
     found: dict[Path, Dump] = {}
     for source in sources:
         path = Path(source)
-        if parquet.claims_folder(path):
+        if corpus_folder.claims_folder(path):
             raise InputError(f"{path} is a corpus already; save its threads with `rejoinder convert`, and give those")
         if not source or not (path.is_dir() or path.is_file()):
             raise InputError(f"{source}: no such file or folder; a run may be repeated, so links and pipes will not do")
@@ -61,7 +60,7 @@ def _in_folder(folder: Path, output: Path, options: Options) -> Iterator[Dump]:
                 yield from _of_file(path, options)
             except UnknownFormat:
                 options.on_note(f"Skipped, as in no known format: {path}")
-        elif not parquet.claims_folder(path):
+        elif not corpus_folder.claims_folder(path):
             stack.extend(reversed(members(path)))
         elif path.resolve() != output.resolve():
             options.on_note(f"Skipped, as a corpus already: {path}")

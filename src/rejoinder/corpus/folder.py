@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from rejoinder.corpus.ledger import REJECTS, Ledger, Reject
 from rejoinder.errors import InputError
-from rejoinder.sources.parquet import MANIFEST, VERSION, claims_folder, read_manifest
+from rejoinder.sources.formats.corpus_folder import MANIFEST, VERSION, claims_folder, read_manifest
 
 Recipe = dict[str, dict[str, Any]]
 """Everything that decides the content of a corpus, by topic."""

@@ -14,17 +14,17 @@ from rejoinder.corpus.cluster import connected, on_cluster
 from rejoinder.corpus.dumps import Dump, find_dumps
 from rejoinder.corpus.folder import Folder, Recipe
 from rejoinder.corpus.ledger import BROKEN, Ledger, counted
-from rejoinder.corpus.mining import MinerSpec
+from rejoinder.corpus.parquet_tables import SCHEMAS
 from rejoinder.corpus.progress import Progress
 from rejoinder.corpus.runners import on_this_machine
 from rejoinder.corpus.scanning import scan
 from rejoinder.corpus.selection import Selection
+from rejoinder.corpus.shard_mining import MinerSpec
 from rejoinder.corpus.sharding import cut_shards, shard_step
-from rejoinder.corpus.tables import SCHEMAS
 from rejoinder.errors import InputError
 from rejoinder.miner import Miner
+from rejoinder.sources.formats.corpus_folder import table_file
 from rejoinder.sources.options import Options
-from rejoinder.sources.parquet import table_file
 
 _LOG = logging.getLogger("rejoinder.corpus")
 

@@ -9,10 +9,10 @@ from rejoinder.corpus.ledger import Ledger, Reject
 from rejoinder.corpus.pieces import Row, module_of, to_row
 from rejoinder.corpus.selection import Selection
 from rejoinder.errors import InputError
-from rejoinder.sources import convokit
 from rejoinder.sources.assembly import Piece
-from rejoinder.sources.inputs import expecting_shape
-from rejoinder.sources.records import Record, line_records
+from rejoinder.sources.formats import convokit
+from rejoinder.sources.plumbing.inputs import expecting_shape
+from rejoinder.sources.plumbing.records import Record, line_records
 from rejoinder.thread import Thread
 
 _QUOTED_CHARACTERS = 2_000

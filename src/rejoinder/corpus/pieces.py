@@ -30,7 +30,7 @@ class Row(NamedTuple):
 
 @cache
 def module_of(format: str) -> ModuleType:
-    return import_module(f"rejoinder.sources.{format}")
+    return import_module(f"rejoinder.sources.formats.{format}")
 
 
 def to_row(found: Thread | Piece, format: str, subreddit: str | None) -> Row:

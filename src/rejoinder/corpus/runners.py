@@ -5,8 +5,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
 from typing import Any
 
-from rejoinder.corpus.mining import Mined, MinerSpec, mine_elsewhere, mine_shard
 from rejoinder.corpus.processes import process_pool
+from rejoinder.corpus.shard_mining import Mined, MinerSpec, mine_elsewhere, mine_shard
 from rejoinder.miner import Miner, OnPost
 from rejoinder.parallel import cores
 

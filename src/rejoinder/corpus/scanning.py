@@ -23,12 +23,11 @@ from rejoinder.corpus.progress import Progress
 from rejoinder.corpus.selection import Selection
 from rejoinder.errors import InputError, RejoinderError
 from rejoinder.parallel import cores, ordered_map
-from rejoinder.sources import convokit
-from rejoinder.sources.formats import read_as
-from rejoinder.sources.inputs import Input, expecting_shape
+from rejoinder.sources.formats import convokit, read_as
 from rejoinder.sources.options import Options
-from rejoinder.sources.records import decode
-from rejoinder.sources.streams import text_lines
+from rejoinder.sources.plumbing.inputs import Input, expecting_shape
+from rejoinder.sources.plumbing.records import decode
+from rejoinder.sources.plumbing.streams import text_lines
 
 _CHUNK_CHARACTERS = 2_000_000
 _CHUNK_RECORDS = 200

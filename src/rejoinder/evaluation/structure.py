@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rejoinder.evaluation.tally import Figures, Tally
 from rejoinder.evaluation.truth import true_links, true_units
-from rejoinder.mining.prose import Span
+from rejoinder.text.sentences import Span
 from rejoinder.thread import Link, Tree, Unit, is_truth
 
 # Part of the measure's definition, so not the miner's sentence splitter, which is free to improve.

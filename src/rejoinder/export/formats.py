@@ -35,7 +35,7 @@ class Format:
 
     def pieces(self, threads: Iterable[Thread], level: Level) -> Iterator[bytes]:
         """The file's bytes, as soon as each part is known."""
-        module, function = self.renderer.split(".")
+        module, function = self.renderer.rsplit(".", 1)
         renderer = getattr(import_module(f"rejoinder.export.{module}"), function)
         rendered = renderer(threads, level) if self.has_levels else renderer(threads)
         for piece in [rendered] if isinstance(rendered, str | bytes) else rendered:
@@ -49,19 +49,27 @@ FORMATS = {
         Format("jsonl", "Thread documents", ".jsonl", "application/jsonl", "documents.lines", False, (".ndjson",)),
         Format("json", "Thread document, indented", ".json", _JSON, "documents.indented", False),
         Format("html", "Interactive report", ".html", "text/html", "report.render", False, (".htm",)),
-        Format("markdown", "Markdown summary", ".md", "text/markdown", "markdown.render", False, (".markdown",)),
-        Format("csv", "Table of posts or units", ".csv", "text/csv", "tables.nodes"),
-        Format("links", "Table of links", ".links.csv", "text/csv", "tables.links"),
         Format(
-            "arguebuf", "arguebuf, for ArgueMapper", ".arguebuf.json", _JSON, "arguebuf.render", True, (".arguebuf",)
+            "markdown", "Markdown summary", ".md", "text/markdown", "summary.markdown.render", False, (".markdown",)
         ),
-        Format("aif", "AIF", ".aif.json", _JSON, "aif.render", aliases=(".aif",)),
-        Format("xaif", "xAIF, for OVA", ".xaif.json", _JSON, "xaif.render", aliases=(".xaif",)),
-        Format("argdown", "Argdown", ".argdown", "text/plain", "argdown.render", aliases=(".ad",)),
-        Format("graphml", "GraphML, for Gephi", ".graphml", "application/graphml+xml", "graphml.render"),
-        Format("dot", "Graphviz source", ".dot", "text/vnd.graphviz", "dot.render", aliases=(".gv",)),
-        Format("svg", "SVG drawing", ".svg", "image/svg+xml", "drawing.svg", needs_graphviz=True),
-        Format("pdf", "PDF drawing", ".pdf", "application/pdf", "drawing.pdf", needs_graphviz=True),
+        Format("csv", "Table of posts or units", ".csv", "text/csv", "tables.spreadsheets.nodes"),
+        Format("links", "Table of links", ".links.csv", "text/csv", "tables.spreadsheets.links"),
+        Format(
+            "arguebuf",
+            "arguebuf, for ArgueMapper",
+            ".arguebuf.json",
+            _JSON,
+            "graphs.arguebuf.render",
+            True,
+            (".arguebuf",),
+        ),
+        Format("aif", "AIF", ".aif.json", _JSON, "graphs.aif.render", aliases=(".aif",)),
+        Format("xaif", "xAIF, for OVA", ".xaif.json", _JSON, "graphs.xaif.render", aliases=(".xaif",)),
+        Format("argdown", "Argdown", ".argdown", "text/plain", "graphs.argdown.render", aliases=(".ad",)),
+        Format("graphml", "GraphML, for Gephi", ".graphml", "application/graphml+xml", "graphs.graphml.render"),
+        Format("dot", "Graphviz source", ".dot", "text/vnd.graphviz", "graphs.dot.render", aliases=(".gv",)),
+        Format("svg", "SVG drawing", ".svg", "image/svg+xml", "graphs.drawing.svg", needs_graphviz=True),
+        Format("pdf", "PDF drawing", ".pdf", "application/pdf", "graphs.drawing.pdf", needs_graphviz=True),
     )
 }
 _BY_EXTENSION = {ending: format for format in FORMATS.values() for ending in (format.extension, *format.aliases)}

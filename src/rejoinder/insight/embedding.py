@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rejoinder.errors import ModelError
-from rejoinder.mining.prose import words
+from rejoinder.text.sentences import words
 
 FORMAT = 1
 TABLE = Path(__file__).with_name("embedding.npz")

@@ -11,7 +11,7 @@ from rejoinder.insight.embedding import Vectors
 from rejoinder.insight.grouping import Group, Rows, coverage, groups, without_topic
 from rejoinder.insight.merit import MIN_SUBSTANCE, best_put, candidates
 from rejoinder.insight.passages import vectors_of
-from rejoinder.mining.prose import Span
+from rejoinder.text.sentences import Span
 from rejoinder.thread.insight import KeyPoint, Quote
 
 KEY_POINTS = 10

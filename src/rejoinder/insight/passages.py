@@ -11,7 +11,7 @@ import numpy as np
 from rejoinder.insight import wording
 from rejoinder.insight.embedding import Vectors, normalised, shipped
 from rejoinder.insight.scorer import cues, shipped_scorer
-from rejoinder.mining.prose import Span, lines, sentences
+from rejoinder.text.sentences import Span, lines, sentences
 
 # A live thread is analysed again after every comment, and most of the work is in reading texts that have not changed.
 CACHED_POSTS = 25_000

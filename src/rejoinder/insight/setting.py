@@ -14,7 +14,7 @@ from rejoinder.insight.embedding import Vectors, normalised
 from rejoinder.insight.passages import Passage, vectors_of
 from rejoinder.insight.stance import chances
 from rejoinder.mining.algebra import product
-from rejoinder.mining.prose import Span
+from rejoinder.text.sentences import Span
 from rejoinder.thread import Post, Tree, Unit
 
 # A quote of a few words seldom makes a point. Past this many characters, length earns nothing.

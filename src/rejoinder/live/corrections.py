@@ -9,7 +9,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from rejoinder.mining.prose import Span
+from rejoinder.text.sentences import Span
 from rejoinder.thread import PERSON, Kind, Link, Polarity, Post, Role, Side, Thread, Tree, Unit, unit_id
 
 SAME_WORDS = 0.9

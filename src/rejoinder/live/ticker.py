@@ -8,10 +8,10 @@ from rich.console import Console
 from rich.text import Text
 from tqdm import tqdm
 
-from rejoinder.export import summary
 from rejoinder.export.anonymity import anonymized
-from rejoinder.export.digest import NAME_CHARACTERS, Digest, counted, one_line
-from rejoinder.export.terminal import encodable
+from rejoinder.export.summary import terminal
+from rejoinder.export.summary.ascii_text import encodable
+from rejoinder.export.summary.digest import NAME_CHARACTERS, Digest, counted, one_line
 from rejoinder.live.changes import Changes
 from rejoinder.miner import OnPost
 from rejoinder.thread import Post, Thread
@@ -67,7 +67,7 @@ class Ticker:
             facts = [", ".join(sizes), f"Now {counted(len(shown.posts), 'post')}", *digest.facts[1:2]]
             self._print(_stamped(Text(". ".join(facts), "dim")))
         self._unshown = shown
-        points = sorted(digest.said(it.quote).text for it in digest.insight.key_points[: summary.LENGTHS.key_points])
+        points = sorted(digest.said(it.quote).text for it in digest.insight.key_points[: terminal.LENGTHS.key_points])
         if points != self._points:
             self.finish()
             self._points = points
@@ -76,7 +76,7 @@ class Ticker:
         """Print the summary, unless the last one printed is up to date."""
         if self._unshown:
             self._console.line(self._points is not None)
-            summary.show([self._unshown], self._console)
+            terminal.show([self._unshown], self._console)
             self._console.line()
         self._unshown = None
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from rejoinder.errors import FetchError, InputError, ModelError
 from rejoinder.export import file_name
 from rejoinder.export.destinations import Destination
-from rejoinder.export.digest import counted
+from rejoinder.export.summary.digest import counted
 from rejoinder.live.changes import changes, with_own_fields, with_unfetched
 from rejoinder.live.corrections import Correction, corrected, corrections_in
 from rejoinder.live.polling import Fault, later_polls
@@ -17,8 +17,9 @@ from rejoinder.live.ticker import Ticker
 from rejoinder.miner import Miner
 from rejoinder.mining.labelling import set_verdict
 from rejoinder.mining.protocols import Verdict
-from rejoinder.sources import hackernews, read
+from rejoinder.sources import read
 from rejoinder.sources.fetch import Poller
+from rejoinder.sources.formats import hackernews
 from rejoinder.thread import Thread
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from rejoinder.mining.consistency import follow_polarity, without_cycles
-from rejoinder.mining.prose import Span
+from rejoinder.mining.obstacles import obstacles
 from rejoinder.mining.protocols import Reading, Verdict
-from rejoinder.mining.readability import obstacles
+from rejoinder.text.sentences import Span
 from rejoinder.thread import PERSON, Link, Post, Thread, Tree, Unit, unit_id
 
 # Half of an emoji, as `json.loads` leaves it in a text that was cut. Tokenizers refuse it.

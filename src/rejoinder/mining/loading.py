@@ -18,8 +18,8 @@ VERSION = 1
 # Each of these modules has `load(folder, manifest, device) -> Model`.
 _RECIPES = {
     "default": "rejoinder.mining.default.model",
-    "ampersand": "rejoinder.mining.ampersand.model",
-    "cross-encoder": "rejoinder.mining.cross_encoder",
+    "ampersand": "rejoinder.mining.reference.ampersand.model",
+    "cross-encoder": "rejoinder.mining.reference.cross_encoder",
 }
 
 

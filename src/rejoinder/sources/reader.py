@@ -11,10 +11,10 @@ from rejoinder.errors import InputError, RejoinderError
 from rejoinder.files import standard
 from rejoinder.sources.assembly import Piece, assemble, group
 from rejoinder.sources.formats import file_format, folder_format, format_name, read_as
-from rejoinder.sources.inputs import STDIN, Input
 from rejoinder.sources.links import is_link
 from rejoinder.sources.options import Options
-from rejoinder.sources.streams import UnknownFormat
+from rejoinder.sources.plumbing.inputs import STDIN, Input
+from rejoinder.sources.plumbing.streams import UnknownFormat
 from rejoinder.thread import Thread
 
 MAX_WAITING_POSTS = 1_000_000

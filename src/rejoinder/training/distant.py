@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rejoinder.mining.prose import Span, quotes, sentences
+from rejoinder.text.quotations import quotes
+from rejoinder.text.sentences import Span, sentences
 from rejoinder.thread import Post, Tree
 
 OPINION_MARK = re.compile(r"[,(]?\s*\bIMH?O\b[,):]?", re.IGNORECASE)

@@ -18,8 +18,8 @@ import numpy as np
 from rejoinder.extras import needs_extra
 from rejoinder.files import replacing
 from rejoinder.insight.embedding import FORMAT
-from rejoinder.mining.prose import sentences, words
 from rejoinder.sources import read
+from rejoinder.text.sentences import sentences, words
 from rejoinder.thread import Thread
 
 with needs_extra("train"):

@@ -5,7 +5,7 @@ from typing import Any
 from safetensors import SafetensorError
 
 from rejoinder.errors import ModelError
-from rejoinder.mining.transformer_files import from_pretrained
+from rejoinder.mining.reference.transformer_files import from_pretrained
 
 
 def pretrained(kind: Any, name: str, **options: Any) -> Any:

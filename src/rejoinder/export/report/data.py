@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rejoinder.export.digest import Digest, Lengths, Said, Section, web_address
+from rejoinder.export.summary.digest import Digest, Lengths, Said, Section, web_address
 from rejoinder.insight import insight_of
 from rejoinder.thread import PERSON, Link, Post, Thread, Tree, Unit
 from rejoinder.thread.insight import Insight, Quote

@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 from pydantic_core import to_json
 
 from rejoinder.errors import InputError
-from rejoinder.export import markdown
 from rejoinder.export.report.assets import asset, viewer_script, viewer_style
 from rejoinder.export.report.data import Data, summarised, viewer_data
+from rejoinder.export.summary import markdown
 from rejoinder.thread import Thread
 
 # About 200 MB, which is as much as a browser can be asked to open.

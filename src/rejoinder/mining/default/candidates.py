@@ -12,7 +12,8 @@ from rejoinder.mining.default.outputs import KEY, KIND, QUERY, TAG, Floats, soft
 from rejoinder.mining.default.passes import Layout, Pass, rarity
 from rejoinder.mining.default.spans import claim_share
 from rejoinder.mining.default.tokens import Flags, Lexer, Tokens
-from rejoinder.mining.prose import Span, quotes
+from rejoinder.text.quotations import quotes
+from rejoinder.text.sentences import Span
 from rejoinder.thread import Post, Tree, Unit
 
 Indices = NDArray[np.intp]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rejoinder.mining.default.tokens import Flags, Ints, Lexer, Tokens
-from rejoinder.mining.prose import Quote, quotes
+from rejoinder.text.quotations import Quote, quotes
 from rejoinder.thread import Post, Tree
 
 PAD, CLS, SEP = 0, 1, 2

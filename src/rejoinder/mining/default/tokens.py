@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from rejoinder.mining.prose import lines, sentences
+from rejoinder.text.sentences import lines, sentences
 
 Ints = NDArray[np.int32]
 Flags = NDArray[np.bool_]

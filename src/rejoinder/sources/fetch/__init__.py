@@ -18,10 +18,10 @@ from rejoinder.sources.fetch.mastodon import Mastodon
 from rejoinder.sources.fetch.reddit import Reddit
 from rejoinder.sources.fetch.x import X
 from rejoinder.sources.formats import format_name
-from rejoinder.sources.inputs import SHAPE_ERRORS
 from rejoinder.sources.links import is_link as is_url
 from rejoinder.sources.links import with_scheme
 from rejoinder.sources.options import Options
+from rejoinder.sources.plumbing.inputs import SHAPE_ERRORS
 from rejoinder.thread import Thread
 
 __all__ = ["Poller", "fetch", "is_url", "read_url"]

@@ -6,9 +6,9 @@ from typing import Any
 from urllib.parse import SplitResult, unquote
 
 from rejoinder.errors import FetchError
-from rejoinder.sources import bluesky
 from rejoinder.sources.fetch.client import Client, Refused
 from rejoinder.sources.fetch.fetcher import Fetcher, api, is_on
+from rejoinder.sources.formats import bluesky
 from rejoinder.thread import Thread
 
 _PATH = re.compile(r"/profile/([^/]+)/post/([^/]+)")

@@ -15,7 +15,7 @@ import tenacity
 from rejoinder.errors import FetchError
 from rejoinder.sources.fetch.rate_limits import seconds_to_wait
 from rejoinder.sources.options import Options
-from rejoinder.sources.records import decode
+from rejoinder.sources.plumbing.records import decode
 
 ATTEMPTS = 4
 FIRST_BACKOFF = 0.5

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import SplitResult
 
-from rejoinder.sources import discourse
 from rejoinder.sources.fetch.client import Client
 from rejoinder.sources.fetch.fetcher import Fetcher
+from rejoinder.sources.formats import discourse
 from rejoinder.thread import Thread
 
 _PATH = re.compile(r"(.*?)/t/(?:(?!\d+/)[^/]+/)?(\d+)(?:/\w+)?(?:\.json)?/?$")

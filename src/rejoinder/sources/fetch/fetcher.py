@@ -11,7 +11,7 @@ from urllib.parse import SplitResult
 from rejoinder.errors import InputError, RejoinderError
 from rejoinder.sources.assembly import ABSENT, Entry, Piece, assemble
 from rejoinder.sources.fetch.client import Client
-from rejoinder.sources.inputs import expecting_shape
+from rejoinder.sources.plumbing.inputs import expecting_shape
 from rejoinder.thread import Thread
 
 Task = TypeVar("Task")

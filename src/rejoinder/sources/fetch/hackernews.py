@@ -6,10 +6,10 @@ from typing import Any
 from urllib.parse import SplitResult, parse_qs
 
 from rejoinder.errors import FetchError
-from rejoinder.sources import hackernews
 from rejoinder.sources.assembly import Entry
 from rejoinder.sources.fetch.client import MAX_CONNECTIONS, Client
 from rejoinder.sources.fetch.fetcher import MAX_FAILURES, WITHHELD, Fetcher, api, is_on
+from rejoinder.sources.formats import hackernews
 from rejoinder.thread import Thread
 
 _LISTS = {"": "top", "news": "top", "best": "best", "ask": "ask", "show": "show", "newest": "new"}

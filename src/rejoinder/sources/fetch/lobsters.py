@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from urllib.parse import SplitResult
 
-from rejoinder.sources import lobsters
 from rejoinder.sources.fetch.fetcher import Fetcher, api, is_on
+from rejoinder.sources.formats import lobsters
 from rejoinder.thread import Thread
 
 _PATH = re.compile(r"/s/(\w+)")

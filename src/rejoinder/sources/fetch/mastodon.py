@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import SplitResult, quote, urlsplit
 
-from rejoinder.sources import mastodon
 from rejoinder.sources.fetch.client import Client
 from rejoinder.sources.fetch.fetcher import Fetcher
+from rejoinder.sources.formats import mastodon
 from rejoinder.thread import Thread
 
 _PATH = re.compile(r"(?:/@[^/]+|/statuses)/(\d+)(?:/context|/embed)?/?$")

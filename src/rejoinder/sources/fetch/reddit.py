@@ -8,10 +8,10 @@ from typing import Any
 from urllib.parse import SplitResult
 
 from rejoinder.errors import FetchError
-from rejoinder.sources import reddit
 from rejoinder.sources.assembly import Entry, Stub
 from rejoinder.sources.fetch.client import VERSION, Client, Refused
 from rejoinder.sources.fetch.fetcher import Fetcher, api, is_on
+from rejoinder.sources.formats import reddit
 from rejoinder.thread import Thread
 
 _PATH = re.compile(r"/comments/([a-z0-9]+)(?:/[^/]*/([a-z0-9]+))?", re.IGNORECASE)

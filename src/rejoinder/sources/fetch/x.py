@@ -7,9 +7,9 @@ from typing import Any
 from urllib.parse import SplitResult, parse_qs
 
 from rejoinder.errors import FetchError, InputError
-from rejoinder.sources import x
 from rejoinder.sources.fetch.client import Client, Refused
 from rejoinder.sources.fetch.fetcher import WITHHELD, Fetcher, api, is_on
+from rejoinder.sources.formats import x
 from rejoinder.sources.times import iso_time, moment
 from rejoinder.thread import Gap, Thread
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from rejoinder.evaluation.truth import group_of
-from rejoinder.mining.prose import sentences
+from rejoinder.text.sentences import sentences
 from rejoinder.thread import Link, Post, Thread, Tree, Unit
 from rejoinder.training.distant import quote_responses
 

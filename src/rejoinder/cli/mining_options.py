@@ -1,0 +1,60 @@
+"""The options for mining, and the stream of mined threads that they give."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from threading import Lock
+from typing import TYPE_CHECKING
+
+import click
+
+from rejoinder.cli.bundles import Values, bundle
+from rejoinder.cli.llm_options import consulting, unless_dry_run
+from rejoinder.cli.reading_options import reading_threads
+
+if TYPE_CHECKING:
+    from rejoinder.miner import Miner
+    from rejoinder.thread import Thread
+
+MODEL = click.Option(
+    ["--model"], metavar="DIR", help="A folder made by `rejoinder train`, instead of the shipped model."
+)
+KEEP = click.Option(
+    ["--keep"], default="", metavar="LAYERS", help="Take these from the input, not the model: polarity,units,links."
+)
+LAYERS = click.Option(
+    ["--layers"], default="polarity,units,links,insight", show_default=True, metavar="LAYERS", help="What to produce."
+)
+DEVICE = click.Option(["--device"], type=click.Choice(["cpu", "cuda"]), default="cpu", help="Where the model runs.")
+
+# The values are `Miner`'s arguments.
+mining_options = bundle("mining", MODEL, KEEP, LAYERS, DEVICE)
+
+
+@contextmanager
+def mining_threads(sources: Sequence[str], mining: Values, llm: Values, reading: Values) -> Iterator[Iterator[Thread]]:
+    """Yield every thread of every source, mined as the options say."""
+    from rejoinder.miner import Miner
+
+    with reading_threads(sources, reading) as threads, consulting(llm) as judge:
+        yield mine_with_progress(Miner(**mining, llm=judge), threads)
+
+
+def mine_with_progress(miner: Miner, threads: Iterable[Thread]) -> Iterator[Thread]:
+    """Mine the threads. Work that lasts gets a progress bar, if standard error is a terminal."""
+    from tqdm import tqdm
+
+    counting = Lock()
+    with tqdm(total=0, desc="Mining", unit=" posts", delay=1, leave=False, disable=None) as bar:
+
+        def counted() -> Iterator[Thread]:
+            for thread in threads:
+                bar.total = (bar.total or 0) + len(thread.posts)
+                yield thread
+
+        def advance(_: object) -> None:
+            with counting:
+                bar.update()
+
+        yield from unless_dry_run(miner.llm, miner.pipe(counted(), on_post=advance))

@@ -1,0 +1,1 @@
+"""The formats of argument graphs, all written from the view in `graph`."""

@@ -1,0 +1,1 @@
+"""Posts, units and links as rows."""

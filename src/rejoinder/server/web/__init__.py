@@ -1,0 +1,1 @@
+"""The web app: its HTTP API, its library of threads, and its page."""

@@ -1,0 +1,53 @@
+"""What the library says about a thread without opening it."""
+
+from collections import Counter
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from rejoinder.export.summary.digest import Digest
+from rejoinder.thread import Polarity, Thread
+
+State = Literal["queued", "fetching", "mining", "updating", "ready", "failed"]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+class Listing(BaseModel):
+    """A thread of the library, and how far the work on it has come."""
+
+    id: str = Field(description="The library's own id, made from the link or the content.")
+    title: str
+    link: str | None = Field(default=None, description="Where it is fetched from. An upload has none.")
+    platform: str | None = None
+    state: State = Field(default="queued", description="While `updating`, the last result can still be corrected.")
+    problem: str | None = Field(default=None, description="Why the last fetch or mining failed.")
+    note: str | None = Field(default=None, description="What the platform's reader last said, such as a price.")
+    following: bool = False
+    added: str = Field(default_factory=now)
+    checked: str | None = Field(default=None, description="When it was last fetched.")
+    posts: int = 0
+    labelled: int = Field(default=0, description="How many posts the current mining has passed.")
+    replies: dict[Polarity, int] = Field(default_factory=dict)
+    key_point: str | None = None
+    corrections: int = 0
+    revision: int = Field(default=0, description="Goes up with each changed fetch, correction and undo.")
+    mined_revision: int = Field(default=0, description="The revision that the labels and key points are for.")
+
+    @property
+    def is_busy(self) -> bool:
+        return self.state not in ("ready", "failed")
+
+
+def result_fields(mined: Thread) -> dict[str, Any]:
+    """The fields of a listing that follow from a mined thread."""
+    digest = Digest(mined)
+    points = digest.insight.key_points
+    return {
+        "title": digest.title,
+        "replies": dict(Counter(post.polarity for post in mined.posts if post.polarity and post.parent is not None)),
+        "key_point": digest.said(points[0].quote).text if points else None,
+    }

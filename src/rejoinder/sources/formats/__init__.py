@@ -1,0 +1,124 @@
+"""The formats that files can be in, and which one a file is in.
+
+A format is a module of this package, loaded when it is first tried. It has one of three shapes:
+
+JSON records    recognises(record: dict) -> bool
+                parse(record: dict, name: str) -> Iterable[Thread | Entry | Stub]
+                `name` is the file's stem, for formats that have no id of their own. `parse` may index the record
+                freely or raise `InputError`: either is reported with the file and line.
+Whole files     claims(source: Input) -> bool
+                read(source: Input) -> Iterable[Thread | Entry | Stub]
+Folders         claims_folder(path: Path) -> bool
+                read_folder(path: Path, options: Options) -> Iterable[Thread]
+
+A format yields checked threads, or else pieces, which are joined with those of neighbouring files. One that yields
+pieces has the constants PLATFORM and PREFIX (of thread ids).
+"""
+
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from rejoinder.errors import InputError
+from rejoinder.sources.assembly import Piece
+from rejoinder.sources.plumbing.inputs import Input, expecting_shape
+from rejoinder.sources.plumbing.streams import UnknownFormat
+from rejoinder.thread import Thread
+
+# By name, in the order in which they are tried.
+_MODULES = {
+    "document": "documents",
+    "hackernews": "hackernews",
+    "reddit": "reddit",
+    "convokit": "convokit",
+    "x": "x",
+    "bluesky": "bluesky",
+    "mastodon": "mastodon",
+    "discourse": "discourse",
+    "lobsters": "lobsters",
+    "arguebuf": "arguebuf",
+    "aif": "aif",
+    "kialo": "kialo",
+    "brat": "brat",
+    "table": "tables",
+    "text": "text",
+}
+_FOLDER_MODULES = {"corpus": "corpus_folder"}
+_ALIASES = {"hn": "hackernews", "pushshift": "reddit", "twitter": "x", "twarc": "x", "xaif": "aif", "txt": "text"}
+_ALIASES |= {"csv": "table", "tsv": "table"}
+
+NAMES = (*_MODULES, *_FOLDER_MODULES)
+
+
+def format_name(given: str) -> str:
+    """The name under which a format is listed."""
+    name = _ALIASES.get(given.strip().lower(), given.strip().lower())
+    if name not in NAMES:
+        raise InputError(f"{given!r} is not a format that can be read; choose from {', '.join(NAMES)}")
+    return name
+
+
+def file_format(source: Input) -> ModuleType:
+    """The format that the options name, or else the first that claims the file."""
+    if not "".join(source.head).strip():
+        raise UnknownFormat("it is empty; give a file that holds a discussion")
+    if source.options.format:
+        name = format_name(source.options.format)
+        if name not in _MODULES:
+            raise InputError(f"{name} is a format of folders; give the folder")
+        module = _load(_MODULES[name])
+        if hasattr(module, "parse") and _is_document_instead(source, module):
+            raise InputError(f"this is a Rejoinder document, not {name} data; leave --from out")
+        return module
+    # Whoever names columns has a table, even if its records look like a platform's.
+    for module in map(_load, ("documents", "tables") if source.options.columns else _MODULES.values()):
+        if any(map(module.recognises, source.objects())) if hasattr(module, "parse") else module.claims(source):
+            return module
+    raise _why_unknown(source)
+
+
+def folder_format(path: Path, given: str | None) -> ModuleType | None:
+    """The format that reads this folder as a whole, if there is one."""
+    modules = (_load(module) for name, module in _FOLDER_MODULES.items() if not given or format_name(given) == name)
+    return next((module for module in modules if module.claims_folder(path)), None)
+
+
+def read_as(module: ModuleType, source: Input) -> Iterator[Thread | Piece]:
+    """Everything in a file of this format."""
+    if not hasattr(module, "parse"):
+        with expecting_shape():
+            yield from module.read(source)
+        return
+    for record in source.records():
+        found = []
+        with source.at(record.place):
+            found = list(module.parse(record.value, source.stem))
+        yield from found
+
+
+def _load(module: str) -> ModuleType:
+    return import_module(f"{__name__}.{module}")
+
+
+def _is_document_instead(source: Input, module: ModuleType) -> bool:
+    """A platform's parser could take a document's id and title for a post, and drop all its real ones."""
+    records = source.objects()
+    return bool(records) and _load("documents").recognises(records[0]) and not any(map(module.recognises, records))
+
+
+def _why_unknown(source: Input) -> InputError:
+    if source.is_json and not source.objects():
+        broken = next((record for record in source.sample if record.error), None)
+        if broken:
+            return InputError(f"{broken.place}: {broken.error}")
+        return UnknownFormat("this JSON holds no objects, so it is in no known format; give a file of posts")
+    if source.is_json:
+        keys = ", ".join(map(repr, list(source.objects()[0])[:8]))[:200] or "none"
+        return UnknownFormat(
+            f"{source.sample[0].place}: this JSON is in no known format (its keys: {keys}); "
+            "name the format with --from, or a table's columns with --id-column, --parent-column and --text-column"
+        )
+    if "".join(source.head).lstrip().lower().startswith(("<!doctype html", "<html")):
+        return UnknownFormat("this is a web page, which is in no known format; give its link, or the site's JSON")
+    return UnknownFormat(f"line 1 is in no known format; name one with --from: {', '.join(NAMES)}")

@@ -1,0 +1,144 @@
+"""A file or stream that formats can look into before one of them reads it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+from pydantic import ValidationError
+
+from rejoinder.errors import InputError
+from rejoinder.sources.options import Options
+from rejoinder.sources.plumbing.records import Record, json_records
+from rejoinder.sources.plumbing.streams import MAX_RECORD_CHARACTERS, check_decoded, text_lines
+
+STDIN = "standard input"
+# What Python raises when data is not shaped as a parser expects.
+SHAPE_ERRORS = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
+
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
+_OPENS_LIKE_JSON = re.compile(r'\s*(null\s+)*(\[\s*)*(\{\s*("|\}|$)|\]\s*$|null\s*,|$)')
+_HEAD_LINES = 30
+_SAMPLE_RECORDS = 10
+
+
+class Input:
+    """One file or stream. Its content can be read once, by `lines`, `text` or `records`."""
+
+    def __init__(self, stream: IO[bytes], name: str, options: Options | None = None, path: Path | None = None) -> None:
+        self.name = name
+        self.path = path
+        self.options = options or Options()
+        plain = PurePath(_COMPRESSED.sub("", name))
+        self.stem = "stdin" if name == STDIN else plain.stem.encode(errors="replace").decode()
+        self.suffix = plain.suffix.lower()
+        self._lines = text_lines(stream, self.options.encoding, self.options.max_bytes)
+        self._failure: InputError | None = None
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines, up to and including some that are not blank."""
+        head: list[str] = []
+        filled = size = 0
+        try:
+            for line in self._lines:
+                head.append(line)
+                filled += not line.isspace()
+                size += len(line)
+                if filled == _HEAD_LINES or size > 1_000_000:
+                    break
+        except InputError as error:
+            if not filled:
+                raise
+            self._failure = error
+        return head
+
+    @cached_property
+    def is_json(self) -> bool:
+        opening = "".join(line[:200] for line in self.head)
+        return self.suffix in (".json", ".jsonl", ".ndjson") or bool(_OPENS_LIKE_JSON.match(opening))
+
+    @cached_property
+    def sample(self) -> list[Record]:
+        """The first few JSON records, broken ones included."""
+        sample: list[Record] = []
+        try:
+            sample.extend(islice(self._records, _SAMPLE_RECORDS))
+        except InputError as error:
+            if not sample:
+                raise
+            self._failure = error
+        return sample
+
+    def objects(self) -> list[dict[str, Any]]:
+        """The JSON objects among the first records; none if this is not JSON."""
+        return [record.value for record in self.sample if isinstance(record.value, dict)] if self.is_json else []
+
+    def lines(self) -> Iterator[str]:
+        """Every line, with its end."""
+        for number, line in enumerate(self._raw_lines(), 1):
+            try:
+                yield check_decoded(line)
+            except InputError as error:
+                raise InputError(f"line {number}: {error}") from None
+
+    def text(self) -> str:
+        """The whole text, with its line ends as they are."""
+        lines, size = [], 0
+        for line in self.lines():
+            lines.append(line)
+            size += len(line)
+            if size > MAX_RECORD_CHARACTERS:
+                raise InputError(f"the text is past the limit of {MAX_RECORD_CHARACTERS:,} characters; split it")
+        return "".join(lines)
+
+    def records(self) -> Iterator[Record]:
+        """Every JSON object. Anything else is reported."""
+        for record in chain(self.sample, self._records):
+            if isinstance(record.value, dict):
+                yield record
+            else:
+                self.report(record.place, record.error or "this is not a JSON object; remove it")
+        if self._failure:
+            raise self._failure
+
+    def report(self, place: str, problem: object) -> None:
+        """Pass a problem to the caller's `on_error`, or raise it if there is none."""
+        self.options.report(InputError(f"{self.name}: {place}: {problem}"))
+
+    @contextmanager
+    def at(self, place: str) -> Iterator[None]:
+        """Report what goes wrong with the record at `place`, and go on."""
+        try:
+            with expecting_shape():
+                yield
+        except InputError as error:
+            self.report(place, error)
+
+    def _raw_lines(self) -> Iterator[str]:
+        yield from self.head
+        yield from self._lines
+        if self._failure:
+            raise self._failure
+
+    @cached_property
+    def _records(self) -> Iterator[Record]:
+        return json_records(self._raw_lines())
+
+
+@contextmanager
+def expecting_shape() -> Iterator[None]:
+    """Lets a parser index a record freely: one of the wrong shape gives an `InputError`."""
+    try:
+        yield
+    except KeyError as error:
+        raise InputError(f"the record has no {error}; correct or remove it") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        raise InputError(f"the record's {field} is wrong ({first['msg']}); correct or remove it") from None
+    except SHAPE_ERRORS as error:
+        raise InputError(f"the record has an unexpected shape ({error}); correct or remove it") from None

@@ -1,0 +1,1 @@
+"""Sentences, quotations, code and language in a post's text."""
