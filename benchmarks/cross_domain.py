@@ -74,7 +74,7 @@ def read_split(data: Path, split: str, limit: int | None) -> Corpora:
 def mine(encoder: CrossEncoder, corpora: Corpora, batch_tokens: int) -> Corpora:
     """What a `Miner` with this model would make of the threads, but computed in batches."""
     labellings = {
-        name: [Labelling(blind(thread), ["polarity"], encoder.name) for thread in threads]
+        name: [Labelling(blind(thread), ["polarity"], encoder) for thread in threads]
         for name, threads in corpora.items()
     }
     posts = [(each, post) for corpus in labellings.values() for each in corpus for post in each.tree.walk()]

@@ -107,7 +107,7 @@ def count_tokens(data: Path, miner: Miner) -> None:
     for strategy in STRATEGIES:
         llm = LLM("any", strategy=strategy, dry_run=True, cache=False)
         for thread in threads:
-            llm.judge(Tree(thread), judged([thread]))
+            llm.reconsider(Tree(thread), judged([thread]))
         usages[strategy] = llm.usage
     heading("Strategy", "Replies sent", "Requests", "Tokens", "Against batched")
     for strategy, used in usages.items():

@@ -10,7 +10,7 @@ from rejoinder.errors import InputError
 from rejoinder.insight import analyse
 from rejoinder.mining.labelling import Labelling, given_labels, set_verdict, unchanged_posts
 from rejoinder.mining.loading import load_model
-from rejoinder.mining.protocols import Judge, Model, Reading, Verdict
+from rejoinder.mining.protocols import Model, Reading, SecondOpinion, Verdict
 from rejoinder.parallel import cores, ordered_map
 from rejoinder.thread import Post, Provenance, Thread, Tree, check
 
@@ -37,7 +37,7 @@ class Miner:
         self,
         model: str | Path | Model | None = None,
         *,
-        llm: Judge | None = None,
+        llm: SecondOpinion | None = None,
         keep: Collection[str] = (),
         layers: Collection[str] = LAYERS,
         device: str = "cpu",
@@ -60,7 +60,12 @@ class Miner:
             "llm": self.llm and self.llm.settings,
         }
         used = {name: value for name, value in settings.items() if value is not None}
-        return Provenance(model=self.model.name, hash=self.model.hash, settings=used)
+        unfinished = bool(self.llm and self.llm.exhausted)
+        return Provenance(model=self.model.name, hash=self.model.hash, settings=used, unfinished=unfinished)
+
+    def can_build_on(self, previous: Thread) -> bool:
+        """Whether an earlier result's labels are those that this miner would give."""
+        return previous.mined is not None and previous.mined == self.provenance and not previous.mined.unfinished
 
     def mine(self, thread: Thread, *, previous: Thread | None = None, on_post: OnPost | None = None) -> Thread:
         """Return a mined copy of the thread.
@@ -115,10 +120,10 @@ class Miner:
         return list(ordered_map(self._miners, judge_pair, pairs, self.workers + 2))
 
     def _label(self, given: Thread, predict: list[str], previous: Thread | None, on_post: OnPost | None) -> Thread:
-        labelling = Labelling(given, predict, self.model.name)
+        labelling = Labelling(given, predict, self.model)
         tree = labelling.tree
         same: set[str] = set()
-        if previous and previous.mined == self.provenance:
+        if previous and self.can_build_on(previous):
             earlier = Tree(previous)
 
             def keeps_units(post: Post) -> bool:
@@ -126,12 +131,12 @@ class Miner:
                 return labelling.units_of(post, reading) == earlier.units_in[post.id]
 
             same = unchanged_posts(tree, Tree(given_labels(previous, self.keep)), self.model.reach, keeps_units)
-        wanted = [post for post in tree.walk() if post.id not in same and labelling.wants_reading(post)]
+        changed = [post for post in tree.walk() if post.id not in same]
 
         def read(post: Post) -> Reading:
             return self.model.read(tree, post)
 
-        readings = ordered_map(self._readers, read, wanted, 3 * self.workers)
+        readings = ordered_map(self._readers, read, filter(labelling.wants_reading, changed), 3 * self.workers)
         for post in tree.walk():
             if post.id in same:
                 labelling.copy(post, earlier)
@@ -139,8 +144,8 @@ class Miner:
                 labelling.label(post, next(readings) if labelling.wants_reading(post) else None)
             if on_post:
                 on_post(post)
-        if self.llm and (replies := [post for post in wanted if labelling.can_judge(post)]):
-            for reply, verdict in self.llm.judge(tree, replies).items():
+        if self.llm and (replies := [post for post in changed if labelling.can_reconsider(post)]):
+            for reply, verdict in self.llm.reconsider(tree, replies).items():
                 set_verdict(tree.posts[reply], verdict)
         return labelling.finish()
 

@@ -2,7 +2,6 @@ import random
 
 from rejoinder.demo import demo_thread
 from rejoinder.live.corrections import BranchCorrection, LinkCorrection, RoleCorrection, corrected, words_of
-from rejoinder.live.remining import head_start, remine
 from rejoinder.thread import Post, Tree
 
 
@@ -23,9 +22,7 @@ def test_any_run_of_replies_edits_and_corrections_ends_as_mining_afresh_does(min
         elif step == 7:
             corrections += [BranchCorrection(post=source.posts[-1].id, argumentative=False)]
         source.posts.append(Post(id=f"new{step}", parent=post.id, text=chance.choice(texts)))
-        given, early = corrected(source, corrections).thread, []
-        mined = remine(miner, given, head_start(miner, given, mined, early.append), lambda post: None)
-        assert early in ([], mined.posts[-1:])
+        given = corrected(source, corrections).thread
+        mined = miner.mine(given, previous=mined)
         if step % 4 == 0:
-            assert early
             assert mined.to_json() == miner.mine(given).to_json()

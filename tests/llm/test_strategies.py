@@ -9,7 +9,7 @@ from tests.llm.scripted import data_in, label_of, prompt_tokens, right_answers, 
 
 
 def judged(llm, thread):
-    return llm.judge(Tree(thread), thread.posts[1:])
+    return llm.reconsider(Tree(thread), thread.posts[1:])
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
@@ -44,7 +44,7 @@ def test_sequential_holds_earlier_answers_and_drops_the_oldest(server):
 
 def test_contextualized_shows_the_longest_neighbours(server, thread):
     tree = Tree(thread)
-    server.llm("contextualized").judge(tree, [tree.posts["b1"]])
+    server.llm("contextualized").reconsider(tree, [tree.posts["b1"]])
     assert data_in(server.requests[0]["messages"][1])["context"] == [
         {"parent of the claim": tree.posts["root"].text},
         {"reply to the premise": tree.posts["b1y"].text},
@@ -57,7 +57,7 @@ def test_context_leaves_out_excluded_posts_and_what_does_not_fit(server, thread)
     tree = Tree(thread)
     tree.posts["b1y"].argumentative = False
     tree.posts["a"].text *= 2000
-    server.llm("contextualized").judge(tree, [tree.posts["b1"]])
+    server.llm("contextualized").reconsider(tree, [tree.posts["b1"]])
     context = data_in(server.requests[0]["messages"][1])["context"]
     assert [text for near in context for text in near.values()] == [tree.posts[id].text for id in ("root", "b1x", "b2")]
 

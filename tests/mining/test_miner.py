@@ -122,15 +122,27 @@ def test_kept_layers_are_taken_from_the_input(miner):
     assert miner.mine(thread).posts[1].polarity == "attack"
 
 
+class Neutral:
+    settings, exhausted = None, False
+
+    def reconsider(self, tree, replies):
+        return {reply.id: Verdict("neutral", by="second") for reply in replies}
+
+
+def test_a_second_opinion_is_asked_in_any_language_but_not_without_text(miner):
+    german = "Das ist völliger Unsinn, denn viele Menschen können nicht so weit laufen."
+    mined = rejoinder.Miner(miner.model, llm=Neutral()).mine(chain(OPENING, german, SUPPORT, "", german))
+    assert [post.by for post in mined.posts] == [None, "second", "second", None, None]
+
+
+def test_looking_up_a_units_links_changes_nothing(miner):
+    tree = Tree(miner.mine(chain(OPENING)))
+    assert (tree.links_from["absent"], "absent" in tree.links_from) == ([], False)
+
+
 def test_a_second_opinion_of_neutral_removes_the_links_to_the_parent(miner):
-    class Neutral:
-        settings = None
-
-        def judge(self, tree, replies):
-            return {reply.id: Verdict("neutral", by="judge") for reply in replies}
-
     tree = Tree(rejoinder.Miner(miner.model, llm=Neutral()).mine(chain(OPENING, ATTACK)))
-    assert (tree.posts["1"].by, to_parent(tree, "1")) == ("judge", [])
+    assert (tree.posts["1"].by, to_parent(tree, "1")) == ("second", [])
 
 
 def test_mining_again_reads_only_what_changed_and_gives_the_same_result(miner, monkeypatch):

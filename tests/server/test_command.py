@@ -42,4 +42,4 @@ def test_a_result_cut_short_by_the_token_cap_is_not_built_on(miner):
     with running() as llm, serving(Miner(miner.model, llm=llm.llm("isolated", max_tokens=1))) as app:
         id = app.upload(document(2))
         assert "--max-tokens" in app.ready(id)["problem"]
-        assert app.thread(id).mined is None
+        assert app.thread(id).mined.unfinished

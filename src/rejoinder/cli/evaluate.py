@@ -102,10 +102,10 @@ def _compare(
     from rejoinder.mining.loading import load_model
 
     strategies = llm["strategy"]
-    with consulting(llm | {"strategy": next(iter(strategies), None)}) as judge:
-        if not (models or earlier or judge):
+    with consulting(llm | {"strategy": next(iter(strategies), None)}) as second_opinion:
+        if not (models or earlier or second_opinion):
             models = [SHIPPED]
-        if keep and not (models or judge):
+        if keep and not (models or second_opinion):
             raise click.UsageError("--keep cannot change a file that is already mined; leave it out, or add --model")
         loaded = {folder: load_model(None if folder == SHIPPED else folder, device) for folder in models}
         # Files come first, so that one that does not fit is refused before any long or costly run.
@@ -115,11 +115,11 @@ def _compare(
             else Mining(loaded[path], None, keep, mine_with_progress)
             for name, path in _named([*earlier, *models]).items()
         }
-        if judge:
+        if second_opinion:
             local = loaded[models[0]] if models else load_model(None, device)
-            for strategy in strategies or [judge.strategy]:
-                asked = judge.variant(strategy=strategy, binary=judge.binary)
-                systems[f"{judge.name} {strategy}"] = Mining(local, asked, keep, mine_with_progress)
+            for strategy in strategies or [second_opinion.strategy]:
+                asked = second_opinion.variant(strategy=strategy, binary=second_opinion.binary)
+                systems[f"{second_opinion.name} {strategy}"] = Mining(local, asked, keep, mine_with_progress)
         return compare(gold, systems)
 
 

@@ -12,7 +12,7 @@ from rejoinder.cli.bundles import Values, bundle
 
 if TYPE_CHECKING:
     from rejoinder.mining.llm import LLM
-    from rejoinder.mining.protocols import Judge
+    from rejoinder.mining.protocols import SecondOpinion
     from rejoinder.thread import Thread
 
 # The values are `LLM`'s arguments. It checks them and holds their defaults.
@@ -57,25 +57,25 @@ def consulting(llm: Values) -> Iterator[LLM | None]:
 
     from rejoinder.mining.llm import LLM
 
-    with closing(LLM(given.pop("llm"), cache=not given.pop("no_cache", False), **given)) as judge:
+    with closing(LLM(given.pop("llm"), cache=not given.pop("no_cache", False), **given)) as second_opinion:
         try:
-            yield judge
+            yield second_opinion
         except _Estimated:
-            click.echo(_estimate(judge))
+            click.echo(_estimate(second_opinion))
             return
         finally:
-            if not judge.dry_run and (judge.usage.asked or judge.usage.requests):
-                click.echo(_bill(judge), err=True)
-    if judge.usage.capped:
+            if not second_opinion.dry_run and (second_opinion.usage.asked or second_opinion.usage.requests):
+                click.echo(_bill(second_opinion), err=True)
+    if second_opinion.usage.capped:
         raise click.ClickException(
-            f"--max-tokens was reached with {judge.usage.capped:,} replies not yet asked about. "
+            f"--max-tokens was reached with {second_opinion.usage.capped:,} replies not yet asked about. "
             "The results so far are kept; run again, with the same cap or a higher one, to go on"
         )
 
 
-def unless_dry_run(judge: Judge | None, mined: Iterable[Thread]) -> Iterator[Thread]:
+def unless_dry_run(second_opinion: SecondOpinion | None, mined: Iterable[Thread]) -> Iterator[Thread]:
     """Pass mined threads on. A dry run passes none, and leaves the `consulting` block when all are counted."""
-    if not (judge and judge.settings.get("dry_run")):
+    if not (second_opinion and second_opinion.settings.get("dry_run")):
         yield from mined
         return
     for _ in mined:

@@ -37,8 +37,8 @@ def mining_threads(sources: Sequence[str], mining: Values, llm: Values, reading:
     """Yield every thread of every source, mined as the options say."""
     from rejoinder.miner import Miner
 
-    with reading_threads(sources, reading) as threads, consulting(llm) as judge:
-        yield mine_with_progress(Miner(**mining, llm=judge), threads)
+    with reading_threads(sources, reading) as threads, consulting(llm) as second_opinion:
+        yield mine_with_progress(Miner(**mining, llm=second_opinion), threads)
 
 
 def mine_with_progress(miner: Miner, threads: Iterable[Thread]) -> Iterator[Thread]:

@@ -59,13 +59,13 @@ def command(open_page: bool, grpc: str | None, mining: Values, llm: Values, **we
         if open_page:
             click.launch(address)
 
-    with consulting(llm) as judge, ExitStack() as running, suppress(KeyboardInterrupt):
-        miner = Miner(**mining, llm=judge)
+    with consulting(llm) as second_opinion, ExitStack() as running, suppress(KeyboardInterrupt):
+        miner = Miner(**mining, llm=second_opinion)
         if grpc:
             from rejoinder.server.grpc_service import is_exposed, start
 
             # PolArg's client sends no token, so one that is set for the web app must not shut it out of loopback.
-            service = start(grpc, miner, judge, token=web["token"] if is_exposed(grpc) else None)
+            service = start(grpc, miner, second_opinion, token=web["token"] if is_exposed(grpc) else None)
             running.callback(lambda: service.stop(_GRACE_SECONDS).wait())
             click.echo(f"The gRPC service is at {grpc}", err=True)
         if wants_web:

@@ -5,11 +5,8 @@ from typing import Any
 
 import click
 
-RECIPES = {
-    "default": "rejoinder.training.default.recipe",
-    "ampersand": "rejoinder.training.reference.ampersand.recipe",
-    "cross-encoder": "rejoinder.training.reference.cross_encoder",
-}
+from rejoinder.mining.recipes import RECIPES
+
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
@@ -46,7 +43,7 @@ def command(
 
     job = gather(sources, dev, unlabelled, **settings)
     with needs_extra("train"):
-        module = import_module(RECIPES[recipe])
+        module = import_module(RECIPES[recipe].training)
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("rejoinder").setLevel(logging.INFO)
     module.train(job)

@@ -66,8 +66,8 @@ def command(
             writing["open"] = False
 
     ticker = Ticker(to_stderr=streams, anonymize=writing["anonymize"])
-    with Poller(url, **source_options(reading)) as poller, consulting(llm) as judge:
-        watch = Watch(Miner(**mining, llm=judge), ticker, save, destination if is_whole else None)
+    with Poller(url, **source_options(reading)) as poller, consulting(llm) as second_opinion:
+        watch = Watch(Miner(**mining, llm=second_opinion), ticker, save, destination if is_whole else None)
         with suppress(KeyboardInterrupt):
             watch.run(poller, interval, polls)
         with suppress(KeyboardInterrupt):

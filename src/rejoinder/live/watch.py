@@ -12,7 +12,6 @@ from rejoinder.export.summary.digest import counted
 from rejoinder.live.changes import changes, with_own_fields, with_unfetched
 from rejoinder.live.corrections import Correction, corrected, corrections_in
 from rejoinder.live.polling import Fault, later_polls
-from rejoinder.live.remining import head_start, remine
 from rejoinder.live.ticker import Ticker
 from rejoinder.miner import Miner
 from rejoinder.mining.labelling import set_verdict
@@ -53,7 +52,7 @@ class Watch:
         if polls != 1:
             self._ticker.note(f"Watching, every {interval or poller.interval:g} s. Ctrl-C stops.")
         outcomes = islice(later_polls(poller, first, interval), polls and polls - 1)
-        while self._mined and self._mined.mined and (outcome := next(outcomes, None)):
+        while self._can_go_on and (outcome := next(outcomes, None)):
             if isinstance(outcome, Fault):
                 self._ticker.note(f"{outcome.error}. Trying again in {outcome.retry_in:g} s.")
                 continue
@@ -63,9 +62,14 @@ class Watch:
             except ModelError as error:
                 self._ticker.note(f"{error}. Trying again at the next poll.")
 
+    @property
+    def _can_go_on(self) -> bool:
+        """False once an LLM's token cap is reached."""
+        return self._mined is not None and self._miner.can_build_on(self._mined)
+
     def conclude(self, fetch_whole: Callable[[], Thread]) -> None:
         """A poll of Hacker News looks at only some of the old comments, so the last word is a whole fetch's."""
-        if self._may_lack_edits and self._mined and self._mined.mined:
+        if self._may_lack_edits and self._can_go_on:
             self._ticker.note("Checking every comment for edits, one last time. Ctrl-C skips this.")
             try:
                 self.update(fetch_whole())
@@ -81,8 +85,7 @@ class Watch:
         self._fetched, self._is_current = fetched, False
         given, lapsed = corrected(fetched, self._corrections)
         with self._ticker.mining(given, changes(self._mined, given), early=not self._miner.llm) as on_post:
-            previous = head_start(self._miner, given, self._mined, on_post)
-            self._mined = remine(self._miner, given, previous, on_post)
+            self._mined = self._miner.mine(given, previous=self._mined, on_post=on_post)
         self._keep_lapsed(set(lapsed))
         self._save(self._mined)
         self._written, self._is_current = _stamp(self._path), True

@@ -6,7 +6,7 @@ from typing import Any
 
 from rejoinder.mining.consistency import follow_polarity, without_cycles
 from rejoinder.mining.obstacles import obstacles
-from rejoinder.mining.protocols import Reading, Verdict
+from rejoinder.mining.protocols import Model, Reading, Verdict
 from rejoinder.text.sentences import Span
 from rejoinder.thread import PERSON, Link, Post, Thread, Tree, Unit, unit_id
 
@@ -35,11 +35,11 @@ def set_verdict(post: Post, verdict: Verdict) -> None:
 class Labelling:
     """The labels of one thread while it is mined. Posts must be labelled in reading order."""
 
-    def __init__(self, given: Thread, predict: Collection[str], by: str) -> None:
+    def __init__(self, given: Thread, predict: Collection[str], model: Model) -> None:
         self.tree = Tree(given)
         self.predict = predict
-        self.by = by
-        self.obstacles = obstacles(self.tree)
+        self.by = model.name
+        self.obstacles = obstacles(self.tree, model.obstacle)
         self.units: dict[str, list[Unit]] = {}
         self.links: dict[str, list[Link]] = {}
 
@@ -49,6 +49,11 @@ class Labelling:
     def can_judge(self, post: Post) -> bool:
         return self.wants_polarity(post) and post.id not in self.obstacles and post.parent not in self.obstacles
 
+    def can_reconsider(self, post: Post) -> bool:
+        """Whether another model could judge the reply, even if this one cannot."""
+        found = (self.obstacles[id] for id in (post.id, post.parent) if id in self.obstacles)
+        return self.wants_polarity(post) and not any(obstacle.stops_every_model for obstacle in found)
+
     def wants_reading(self, post: Post) -> bool:
         structure = "units" in self.predict or "links" in self.predict
         return self.can_judge(post) or (structure and post.id not in self.obstacles)
@@ -57,7 +62,8 @@ class Labelling:
         if reading and self.can_judge(post):
             set_verdict(post, reading.polarity())
         elif self.wants_polarity(post):
-            reason = self.obstacles.get(post.id) or f"parent: {self.obstacles[post.parent or '']}"
+            own = self.obstacles.get(post.id)
+            reason = own.reason if own else f"parent: {self.obstacles[post.parent or ''].reason}"
             set_verdict(post, Verdict(unjudged=reason))
         self.units[post.id] = self.units_of(post, reading)
         links = reading.links(self.units) if reading and "links" in self.predict else []

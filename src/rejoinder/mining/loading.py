@@ -10,17 +10,11 @@ from rejoinder.errors import InputError, ModelError, RejoinderError
 from rejoinder.extras import needs_extra
 from rejoinder.files import replacing
 from rejoinder.mining.protocols import Model
+from rejoinder.mining.recipes import RECIPES
 
 SHIPPED = Path(__file__).parent / "default" / "weights"
 MANIFEST = "model.json"
 VERSION = 1
-
-# Each of these modules has `load(folder, manifest, device) -> Model`.
-_RECIPES = {
-    "default": "rejoinder.mining.default.model",
-    "ampersand": "rejoinder.mining.reference.ampersand.model",
-    "cross-encoder": "rejoinder.mining.reference.cross_encoder",
-}
 
 
 def load_model(folder: str | Path | None = None, device: str = "cpu") -> Model:
@@ -32,7 +26,7 @@ def load_model(folder: str | Path | None = None, device: str = "cpu") -> Model:
     folder = Path(folder or SHIPPED)
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
-        module, version = _RECIPES[manifest["recipe"]], manifest["version"]
+        module, version = RECIPES[manifest["recipe"]].model, manifest["version"]
     except (OSError, ValueError, KeyError, TypeError):
         raise ModelError(f"{folder} has no readable {MANIFEST}; name a folder made by `rejoinder train`") from None
     if version != VERSION:

@@ -1,20 +1,41 @@
-"""Which posts a model can read, and why it cannot read the others."""
+"""Which posts cannot be read, and why."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
 
 from rejoinder.text.language import foreign_language
-from rejoinder.thread import Tree
-
-NO_TEXT = "no text"
-LEFT_OUT = "marked as not argumentative"
+from rejoinder.thread import Post, Tree
 
 
-def obstacles(tree: Tree) -> dict[str, str]:
-    """By post id, why a post cannot be read."""
-    found: dict[str, str] = {}
+class Obstacle(NamedTuple):
+    kind: Literal["no_text", "left_out", "language"]
+    reason: str
+    """In words for a reader. Programs go by `kind`."""
+
+    @property
+    def stops_every_model(self) -> bool:
+        return self.kind != "language"
+
+
+NO_TEXT = Obstacle("no_text", "no text")
+LEFT_OUT = Obstacle("left_out", "marked as not argumentative")
+
+
+class EnglishOnly:
+    """The base of a model that reads no other language."""
+
+    @staticmethod
+    def obstacle(post: Post) -> Obstacle | None:
+        language = foreign_language(post)
+        return Obstacle("language", f"not in English ({language})") if language else None
+
+
+def obstacles(tree: Tree, of_model: Callable[[Post], Obstacle | None] = EnglishOnly.obstacle) -> dict[str, Obstacle]:
+    """By post id, what stops a model from reading a post."""
+    found: dict[str, Obstacle] = {}
     for post in tree.walk():
         if not post.argumentative or found.get(post.parent or "") == LEFT_OUT:
             found[post.id] = LEFT_OUT
-        elif not post.text.strip():
-            found[post.id] = NO_TEXT
-        elif language := foreign_language(post):
-            found[post.id] = f"not in English ({language})"
+        elif obstacle := of_model(post) if post.text.strip() else NO_TEXT:
+            found[post.id] = obstacle
     return found

@@ -1,8 +1,9 @@
-"""What the miner asks of a model. It calls `read` and `judge` from several threads at once."""
+"""What the miner asks of a model. It calls `read` and `reconsider` from several threads at once."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
+from rejoinder.mining.obstacles import Obstacle
 from rejoinder.thread import Link, Polarity, Post, Tree, Unit
 
 
@@ -36,15 +37,22 @@ class Model(Protocol):
     reach: int
     """How many of a post's nearest ancestors, besides the root, can change its labels."""
 
+    def obstacle(self, post: Post) -> Obstacle | None:
+        """Why this model cannot read a post that has text, such as its language."""
+
     def read(self, tree: Tree, post: Post) -> Reading: ...
 
 
-class Judge(Protocol):
-    """A second opinion on polarity, such as an LLM's."""
+class SecondOpinion(Protocol):
+    """Another model's view of polarity, such as an LLM's. It is asked about replies in any language."""
 
     @property
     def settings(self) -> dict[str, Any]:
-        """What a mined thread records about this judge. Never a key."""
+        """What a mined thread records about it. Never a key."""
 
-    def judge(self, tree: Tree, replies: Sequence[Post]) -> dict[str, Verdict]:
+    @property
+    def exhausted(self) -> bool:
+        """Whether its budget has run out, so that it left some replies unasked."""
+
+    def reconsider(self, tree: Tree, replies: Sequence[Post]) -> dict[str, Verdict]:
         """Verdicts by post id. `replies` carry the model's labels, and those left out keep them."""

@@ -9,6 +9,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from rejoinder.errors import InputError
+from rejoinder.text.code import FENCE
 
 MAX_TAGS = 20_000
 
@@ -114,7 +115,7 @@ class _Writer:
             self.words(node.attributes.get("alt") or "" if "emoji" in (node.attributes.get("class") or "") else "")
         elif tag == "pre":
             self._end_paragraph()
-            code = ["```", *node.text().strip("\n").rstrip().splitlines(), "```"]
+            code = [FENCE, *node.text().strip("\n").rstrip().splitlines(), FENCE]
             self.paragraphs.append("\n".join((self._indent() * "> " + line).rstrip() for line in code))
         elif tag == "aside" and (previewed := node.attributes.get("data-onebox-src")):
             # A link's preview is the linked page speaking, not the author.

@@ -6,9 +6,10 @@ from functools import lru_cache
 
 import pycld2
 
+from rejoinder.text.code import CODE_BLOCK
 from rejoinder.thread import Post
 
-_NOT_PROSE = re.compile(r"```.*?```|^(?: {2,}|\t)[^\n]*|https?://\S+|[@#]\w+", re.DOTALL | re.MULTILINE)
+_NOT_PROSE = re.compile(rf"{CODE_BLOCK.pattern}|^(?: {{2,}}|\t)[^\n]*|https?://\S+|[@#]\w+", re.DOTALL | re.MULTILINE)
 _NOT_LETTERS = re.compile(r"[^\w'’]+|[\d_]+")
 _SAMPLE = 2000
 _ENGLISH_OR_UNKNOWN = ("en", "un", "und", "sco", "zzp")

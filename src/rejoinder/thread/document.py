@@ -85,6 +85,7 @@ class Provenance(Record):
     model: str
     hash: str
     settings: dict[str, Any] = Field(default_factory=dict)
+    unfinished: bool = Field(default=False, description="An LLM's token cap was reached, so some replies went unasked.")
 
 
 class Thread(Record):

@@ -1,10 +1,16 @@
 """Walks over a thread. None recurses, so depth is no limit."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
 from rejoinder.thread.document import Link, Post, Thread, Unit
+
+
+class _Links(dict[str, list[Link]]):
+    """Gives no links for a unit that is not a key, and does not make it one."""
+
+    def __missing__(self, unit: str) -> list[Link]:
+        return []
 
 
 class Tree:
@@ -58,20 +64,20 @@ class Tree:
         return units
 
     @cached_property
-    def links_from(self) -> defaultdict[str, list[Link]]:
+    def links_from(self) -> dict[str, list[Link]]:
         """The links that leave each unit."""
         return self._links_by("source")
 
     @cached_property
-    def links_to(self) -> defaultdict[str, list[Link]]:
+    def links_to(self) -> dict[str, list[Link]]:
         """The links that arrive at each unit."""
         return self._links_by("target")
 
     def text_of(self, unit: Unit) -> str:
         return self.posts[unit.post].text[unit.start : unit.end]
 
-    def _links_by(self, end: str) -> defaultdict[str, list[Link]]:
-        links = defaultdict(list)
+    def _links_by(self, end: str) -> dict[str, list[Link]]:
+        links = _Links()
         for link in self.thread.links:
-            links[getattr(link, end)].append(link)
+            links.setdefault(getattr(link, end), []).append(link)
         return links

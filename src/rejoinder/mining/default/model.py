@@ -20,6 +20,7 @@ from rejoinder.mining.default.passes import Layout, Pass, lay_out
 from rejoinder.mining.default.spans import Leanings, find_units
 from rejoinder.mining.default.tokens import Lexer
 from rejoinder.mining.loading import model_hash
+from rejoinder.mining.obstacles import EnglishOnly
 from rejoinder.mining.protocols import Verdict
 from rejoinder.thread import POLARITIES, Link, Post, Tree, Unit, unit_id
 
@@ -36,7 +37,7 @@ class Calibration(NamedTuple):
 
 
 @dataclass
-class DefaultModel:
+class DefaultModel(EnglishOnly):
     name: str
     hash: str
     lexer: Lexer

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from rejoinder.text.code import CODE_BLOCK
 from rejoinder.text.sentences import lines, sentences
 
 Ints = NDArray[np.int32]
@@ -16,7 +17,7 @@ Flags = NDArray[np.bool_]
 
 _SPECIAL = re.compile(
     r"(?P<addressees>\A(?:\.?@[\w.@-]+\s+)+)"
-    r"|(?P<code>^```.*?(?:^```|\Z))"
+    rf"|(?P<code>{CODE_BLOCK.pattern})"
     r"|(?P<indented>(?:^(?: {2,}|\t)[^\n]*(?:\n|\Z))+)"
     r"|(?P<link>(?<=\]\()https?://[^\s)]+|https?://[^\s<>]*[^\s<>.,;:!?)\]\"'])"
     r"|(?P<emoji>[\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff])(?:(?P=emoji)|[\ufe0f\U0001f3fb-\U0001f3ff])*"

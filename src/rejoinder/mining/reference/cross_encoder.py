@@ -13,6 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForSequenceClassification
 
 from rejoinder.errors import ModelError
+from rejoinder.mining.obstacles import EnglishOnly
 from rejoinder.mining.protocols import Verdict
 from rejoinder.mining.reference.transformer_files import from_pretrained
 from rejoinder.thread import Link, Polarity, Post, Tree, Unit
@@ -41,7 +42,7 @@ class PolarityOnly:
         return []
 
 
-class CrossEncoder:
+class CrossEncoder(EnglishOnly):
     """A sequence classifier whose labels are polarities, and a tokenizer that truncates to its length."""
 
     reach = 1

@@ -135,7 +135,7 @@ class EntailmentService:
         if CAPPED in verdicts:
             raise PastLimit("the server has reached its --max-tokens; restart it, or leave llm_options out")
         found = dict(zip(readable, verdicts, strict=True))
-        return [found.get(pair, Verdict(unjudged=NO_TEXT)) for pair in pairs]
+        return [found.get(pair, Verdict(unjudged=NO_TEXT.reason)) for pair in pairs]
 
 
 def _while_active(pairs: Sequence[Pair], context: grpc.ServicerContext) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,6 @@ from typing import Any
 from rejoinder.export.summary.digest import one_line
 from rejoinder.live.changes import changes, with_unfetched
 from rejoinder.live.corrections import Correction, corrected
-from rejoinder.live.remining import head_start
 from rejoinder.mining.labelling import given_labels
 from rejoinder.server.web.feed import Feed
 from rejoinder.server.web.jobs import Jobs, explained, in_background
@@ -133,14 +132,13 @@ class Item:
             if source is None or revision == self.listing.mined_revision:
                 return
         given = corrected(source, corrections).thread
-        previous = self.mined if self.mined and self.mined.mined == self._jobs.miner.provenance else None
+        previous = self.mined if self.mined and self._jobs.miner.can_build_on(self.mined) else None
         self.note(labelled=0, **({"state": "updating"} if self.mined else {}))
         size = max(job_size, changes(previous, given).size)
-        previous = head_start(self._jobs.miner, given, previous, self.feed.arrive)
         mined = self._jobs.mine(given, size, self.closed, previous, self._arrive)
         self.feed.show(mined)
         fields = result_fields(mined) | {"mined_revision": revision}
-        if mined.mined is None:
+        if mined.mined and mined.mined.unfinished:
             fields["problem"] = "the LLM's --max-tokens is used up, so some replies lack its label; restart the server"
         elif self.listing.state == "failed":
             fields["problem"] = None

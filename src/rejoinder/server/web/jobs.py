@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from rejoinder.errors import RejoinderError
-from rejoinder.live.remining import remine
 from rejoinder.miner import Miner, OnPost
 from rejoinder.mining.protocols import Verdict
 from rejoinder.server.web.problems import Busy, Stopped
@@ -57,7 +56,7 @@ class Jobs:
                     self._turns.end(turn)
 
             self._wait(turn, stop)
-            return remine(self.miner, thread, previous, pass_on)
+            return self.miner.mine(thread, previous=previous, on_post=pass_on)
 
     def judge(self, pairs: Sequence[tuple[str, str]], stop: threading.Event) -> list[Verdict]:
         with self._turns.taking(len(pairs)) as turn:

@@ -11,6 +11,7 @@ import torch
 from tokenizers import Tokenizer
 
 from rejoinder.errors import ModelError
+from rejoinder.mining.obstacles import EnglishOnly
 from rejoinder.mining.protocols import Verdict
 from rejoinder.mining.reference.ampersand.networks import Classifier, Summariser
 from rejoinder.mining.reference.ampersand.pairs import (
@@ -44,7 +45,7 @@ class Linker:
     """The paper does not type links, and a document's links need a side: this is the commoner one in training."""
 
 
-class Ampersand:
+class Ampersand(EnglishOnly):
     """Finds claims, premises and links. It gives replies no polarity and links no kind."""
 
     reach = REACH

@@ -1,4 +1,4 @@
-"""An LLM as the judge of reply polarity."""
+"""An LLM's opinion on reply polarity."""
 
 import copy
 import threading
@@ -93,6 +93,10 @@ class LLM:
         return self._chat.ledger.usage
 
     @property
+    def exhausted(self) -> bool:
+        return self.usage.capped > 0
+
+    @property
     def labels(self) -> tuple[Polarity, ...]:
         return ("support", "attack") if self.binary else POLARITIES
 
@@ -103,8 +107,7 @@ class LLM:
     @property
     def settings(self) -> dict[str, Any]:
         """What a mined thread records. The server's address stays out, because results get published."""
-        # Saying "capped" also keeps a later run from taking an unfinished thread as its own earlier result.
-        flags = {"binary": self.binary, "emoji": self.emoji, "dry_run": self.dry_run, "capped": self.usage.capped > 0}
+        flags = {"binary": self.binary, "emoji": self.emoji, "dry_run": self.dry_run, "capped": self.exhausted}
         cascade = {"threshold": self.threshold} if self.strategy == "cascade" else {}
         return {
             "name": self.name,
@@ -124,7 +127,7 @@ class LLM:
         """Start no more requests. Those under way finish, and their answers are cached."""
         self._closed[-1].set()
 
-    def judge(self, tree: Tree, replies: Sequence[Post]) -> dict[str, Verdict]:
+    def reconsider(self, tree: Tree, replies: Sequence[Post]) -> dict[str, Verdict]:
         """Verdicts by post id, for replies that carry the local model's labels."""
         pairs = list(pairs_in(tree, replies, with_context=self.strategy == "contextualized"))
         local = [Verdict(reply.polarity, reply.scores, reply.by, reply.unjudged) for reply in replies]
