@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from rejoinder.errors import InputError
 from rejoinder.sources.assembly import REPLIED_TO
+from rejoinder.text.language import language_of
 from rejoinder.thread import Gap, Post, Thread, Tree
 
 _UNTAGGED = ("", "und", "un")
@@ -91,7 +92,7 @@ class Filters:
     def _is_foreign(self, post: Post) -> bool:
         tag = (post.language or "").lower().split("-")[0]
         if tag in _UNTAGGED:
-            tag = _detect(post.text)
+            tag = language_of(post.text) or ""
         return tag not in _UNTAGGED and tag not in self._languages()
 
     def _short(self, tree: Tree) -> set[str]:
@@ -147,12 +148,3 @@ def _outside(size: int, least: int | None, most: int | None, what: str) -> str:
     if least is not None and size < least:
         return f"min_{what}"
     return f"max_{what}" if most is not None and size > most else ""
-
-
-def _detect(text: str) -> str:
-    import pycld2
-
-    # The detector rejects control characters.
-    sample = "".join(letter if letter.isprintable() else " " for letter in text[:2000])
-    reliable, _, guesses = pycld2.detect(sample, isPlainText=True)
-    return str(guesses[0][1]).split("-")[0] if reliable else ""

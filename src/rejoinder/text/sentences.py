@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import sentencex
+
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
-_ABBREVIATIONS = ("e.g", "i.e", "vs", "Mr", "Mrs", "Ms", "Dr", "St", "U.S", "cf")
-_SENTENCE_END = re.compile(
-    "[.!?]" + "".join(rf"(?<!\b{re.escape(word)}\.)" for word in _ABBREVIATIONS) + r"""["'”’)\]*_]{0,4}(\s+)"""
-)
+# The splitter expects edited prose, but people open sentences in lower case.
+_LOWER_CASE_OPENING = re.compile(r"(?<=[^.][.!?] )(?<!etc\. )[a-z]")
+# It also cuts inside links and markup, and takes a closing * for a sentence.
+_BETWEEN_SENTENCES = re.compile(r"[*_]{0,3}(\s+)|(?<=[。！？」』])()")
 WORD = re.compile(r"\w+")
 
 
@@ -28,9 +30,14 @@ def lines(text: str) -> Iterator[Span]:
 def sentences(text: str, within: Span | None = None) -> Iterator[Span]:
     """The sentences of a text, or of one of its lines. None crosses a line break."""
     for start, end in [within] if within else lines(text):
-        for stop in _SENTENCE_END.finditer(text, start, end):
-            yield Span(start, stop.start(1))
-            start = stop.end()
+        cut = start
+        edited = _LOWER_CASE_OPENING.sub(lambda letter: letter[0].upper(), text[start:end])
+        for sentence in sentencex.segment("en", edited)[:-1]:
+            gap = _BETWEEN_SENTENCES.match(text, cut + len(sentence.rstrip()), end)
+            cut += len(sentence)
+            if gap and start < gap.start(gap.lastindex or 0) and gap.end() < end:
+                yield Span(start, gap.start(gap.lastindex or 0))
+                start = gap.end()
         yield Span(start, end)
 
 
