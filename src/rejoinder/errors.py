@@ -2,6 +2,7 @@
 
 RejoinderError
 ├── InputError       a file, document or option is wrong, or past a limit
+├── TooManyPosts     a file holds more posts than its reader allows
 ├── FetchError       a platform refused or could not be reached
 ├── ModelError       a model or an LLM server cannot be used
 └── MissingExtra     an optional dependency is not installed
@@ -14,6 +15,10 @@ class RejoinderError(Exception):
 
 class InputError(RejoinderError):
     """A file, document or option is wrong, or past a limit."""
+
+
+class TooManyPosts(RejoinderError):
+    """A file holds more posts than its reader allows. Unlike a broken record, this ends the file."""
 
 
 class FetchError(RejoinderError):

@@ -130,7 +130,7 @@ def test_edits_to_a_graph_of_units_come_back_as_a_persons():
 
 def test_aif_keeps_replies_authors_and_who_labelled():
     (thread,) = read_back(to_bytes(debate(), "aif"), "town.aif.json")
-    assert thread.id == "town"
+    assert thread.id.startswith("town-")
     assert replies(thread) == replies(debate())
     assert [(p.author, p.text, p.time) for p in thread.posts] == [(p.author, p.text, p.time) for p in debate().posts]
 
@@ -192,7 +192,7 @@ def test_another_tools_arguebuf_has_its_major_claim_first():
     graph.major_claim = claim
     main, aside = saved(graph)
     assert replies(main) == {"c": (None, None, None), "r": ("c", "support", None)}
-    assert (aside.id, aside.posts[0].text) == ("graph-2", "aside")
+    assert (aside.id[:8], aside.posts[0].text) == ("graph-2-", "aside")
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import rejoinder
+from rejoinder.cli.writing_options import write_threads
 from rejoinder.errors import InputError
 from rejoinder.export.destinations import Destination
 from rejoinder.live.ticker import Ticker
@@ -24,11 +25,15 @@ def out(tmp_path):
 def watch(model, story, out):
     """Runs the watcher, making one of `steps` happen on the platform before each later poll."""
 
+    writing = {"output": out, "to": None, "level": "post", "open": False, "anonymize": False, "prune_neutral": False}
+
     def run(*steps, link=story.link):
         with Poller(link) as poller:
             poll, pending = poller.poll, iter([lambda: None, *steps])
             poller.poll = lambda: (next(pending)(), poll())[1]
-            watcher = Watch(model.miner, Ticker(), lambda thread: rejoinder.write(thread, out), Destination(out, None))
+            watcher = Watch(
+                model.miner, Ticker(), lambda thread: write_threads([thread], writing), Destination(out, None)
+            )
             watcher.run(poller, 0.001, len(steps) + 1)
         return next(rejoinder.read(out))
 

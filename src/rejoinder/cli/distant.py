@@ -19,12 +19,16 @@ def command(dumps: tuple[str, ...], output: str, exclude: tuple[str, ...], readi
     """
     from collections import Counter
     from collections.abc import Iterable, Iterator
+    from pathlib import Path
 
+    from rejoinder.cli.overwriting import is_source, labelled_in
     from rejoinder.export import write
     from rejoinder.sources import read
     from rejoinder.thread import Thread
     from rejoinder.training.reference.ampersand.harvest import apart_from, excerpts
 
+    if is_source(Path(output), (*dumps, *exclude)) or any(labelled_in(Path(output))):
+        raise click.ClickException(f"{output} is a source or holds a person's labels; name another file with -o")
     counts: Counter[str] = Counter()
 
     def counted(threads: Iterable[Thread], name: str) -> Iterator[Thread]:

@@ -17,5 +17,5 @@ from rejoinder.cli.writing_options import write_threads, writing_options
 @reading_options
 def command(sources: tuple[str, ...], writing: Values, mining: Values, llm: Values, reading: Values) -> None:
     """Mine every thread of every source and write the result."""
-    with mining_threads(sources, mining, llm, reading) as mined:
+    with mining_threads(sources, mining, llm, reading, writing) as mined:
         write_threads(mined, writing)

@@ -33,11 +33,16 @@ mining_options = bundle("mining", MODEL, KEEP, LAYERS, DEVICE)
 
 
 @contextmanager
-def mining_threads(sources: Sequence[str], mining: Values, llm: Values, reading: Values) -> Iterator[Iterator[Thread]]:
+def mining_threads(
+    sources: Sequence[str], mining: Values, llm: Values, reading: Values, writing: Values
+) -> Iterator[Iterator[Thread]]:
     """Yield every thread of every source, mined as the options say."""
+    from rejoinder.cli.overwriting import with_labels_at
+    from rejoinder.export.destinations import Destination
     from rejoinder.miner import Miner
 
     with reading_threads(sources, reading) as threads, consulting(llm) as second_opinion:
+        threads = with_labels_at(Destination(writing["output"], writing["to"]), threads)
         yield mine_with_progress(Miner(**mining, llm=second_opinion), threads)
 
 

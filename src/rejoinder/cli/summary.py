@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 @reading_options
 def command(sources: tuple[str, ...], writing: Values, mining: Values, llm: Values, reading: Values) -> None:
     """Mine threads and print their key points. This is the default command."""
-    with mining_threads(sources, mining, llm, reading) as mined:
+    with mining_threads(sources, mining, llm, reading, writing) as mined:
         summarise(mined, writing)
 
 
@@ -45,7 +45,7 @@ def summarise(threads: Iterable[Thread], writing: Values) -> None:
     summary = Summary()
     passing = map(summary.add, reshaped(threads, writing))
     if to_file:
-        write_threads(passing, writing | {"anonymize": False, "prune_neutral": False})
+        write_threads(passing, writing, is_reshaped=True)
     for _ in passing:
         pass
     if not summary.threads:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,14 +38,18 @@ writing_options = bundle(
 )
 
 
-def write_threads(threads: Iterable[Thread], writing: Values) -> None:
+def write_threads(threads: Iterable[Thread], writing: Values, *, is_reshaped: bool = False) -> None:
+    from rejoinder.cli.overwriting import Guard
     from rejoinder.export import write
+    from rejoinder.export.destinations import Destination
 
     output = _path_to_open(writing) if writing["open"] else writing["output"]
-    threads = reshaped(threads, writing)
-    originals = _Originals()
-    written = write(threads, output, to=writing["to"], level=writing["level"], on_replace=originals.keep)
-    originals.report()
+    context = click.get_current_context(silent=True)
+    sources = context.params.get("sources", ()) if context else ()
+    guard = Guard(Destination(output, writing["to"]), sources, anonymize=writing["anonymize"])
+    threads = guard.passing(threads if is_reshaped else reshaped(threads, writing))
+    written = write(threads, output, to=writing["to"], level=writing["level"], on_replace=guard.before_replacing)
+    guard.report()
     if writing["open"]:
         _open(written[0] if len(written) == 1 else written[0].parent)
 
@@ -75,30 +77,6 @@ def _pruned(threads: Iterable[Thread]) -> Iterator[Thread]:
         yield pruned
     hint = "" if labelled else " No reply has a polarity yet; `rejoinder mine` gives them one."
     click.echo(f"--prune-neutral removed {before - after:,} of {before:,} posts.{hint}", err=True)
-
-
-class _Originals:
-    """Copies of sources that the output replaces. They may hold what was skipped, filtered or labelled anew."""
-
-    def __init__(self) -> None:
-        context = click.get_current_context(silent=True)
-        sources = context.params.get("sources", ()) if context else ()
-        self._sources = {os.path.realpath("/dev/stdin" if source == "-" else source) for source in sources}
-        self._copies: list[Path] = []
-
-    def keep(self, replaced: Path) -> None:
-        import shutil
-
-        path = replaced.resolve()
-        if not self._sources.isdisjoint(map(str, (path, *path.parents))):
-            names = (Path(f"{replaced}{f'.{number}' if number > 1 else ''}.bak") for number in count(1))
-            self._copies.append(next(name for name in names if not os.path.lexists(name)))
-            shutil.copy2(replaced, self._copies[-1])
-
-    def report(self) -> None:
-        if self._copies:
-            more = f", and {len(self._copies) - 1:,} more likewise" if len(self._copies) > 1 else ""
-            click.echo(f"The output replaced its source. The original is kept as {self._copies[0]}{more}", err=True)
 
 
 def _path_to_open(writing: Values) -> str:

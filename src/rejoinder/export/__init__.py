@@ -47,7 +47,7 @@ def file_name(thread: Thread, to: str) -> str:
 
 
 def _prepared(threads: Thread | Iterable[Thread], format: Format, level: str, anonymize: bool) -> Iterable[Thread]:
-    threads = [threads] if isinstance(threads, Thread) else threads
+    threads = map(_refreshed, [threads] if isinstance(threads, Thread) else threads)
     if level == "unit" and format.has_levels:
         threads = _expecting_units(threads)
     if anonymize:
@@ -55,6 +55,15 @@ def _prepared(threads: Thread | Iterable[Thread], format: Format, level: str, an
 
         threads = anonymized(threads)
     return threads
+
+
+def _refreshed(thread: Thread) -> Thread:
+    if thread.insight is None:
+        return thread
+    # Only now, since it loads numpy.
+    from rejoinder.insight import refreshed
+
+    return refreshed(thread)
 
 
 def _at_least_one(threads: Iterable[Thread]) -> Iterator[Thread]:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,11 +11,14 @@ from xopen import xopen
 
 from rejoinder.errors import InputError
 from rejoinder.export.formats import Format, Level, format_named, format_of_file
-from rejoinder.files import replacing, standard
+from rejoinder.files import drafting, is_stream, replacing, standard
 from rejoinder.thread import Thread
 
 COMPRESSIONS: dict[str, Literal["gz", "bz2", "xz", "zst"]] = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 OnReplace = Callable[[Path], None]
+
+# What could steer a terminal, in UTF-8.
+_CONTROL = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\r(?!\n)|\xc2[\x80-\x9f]")
 
 
 class Destination:
@@ -37,8 +39,11 @@ class Destination:
         if self.path and self.is_folder:
             return self._fill_folder(self.path, threads, level)
         with self._open() as out:
+            is_terminal = not self.compression and out.isatty()
+            if is_terminal and self.format.name == "pdf":
+                raise InputError("a PDF cannot be shown in a terminal; name a file with -o")
             for piece in self.format.pieces(threads, level):
-                out.write(piece)
+                out.write(_CONTROL.sub(_spelled_out, piece) if is_terminal else piece)
                 if self.path is None:
                     out.flush()
         return [self.path] if self.path else []
@@ -46,7 +51,7 @@ class Destination:
     def _implied_format(self) -> Format:
         if self.is_folder:
             return format_named("json")
-        if self.path is None or self.path.is_char_device() or self.path.is_fifo():
+        if self.path is None or is_stream(self.path):
             return format_named("jsonl")
         return format_of_file(self.path.stem if self.compression else self.path.name)
 
@@ -54,37 +59,42 @@ class Destination:
     def _open(self) -> Iterator[IO[bytes]]:
         if self.path is None:
             stdout = standard("output")
-            if self.format.name == "pdf" and stdout.isatty():
-                raise InputError("a PDF cannot be shown in a terminal; name a file with -o")
             stdout.flush()
             yield stdout.buffer
             return
         with ExitStack() as stack:
             with _refusing(self.path):
-                if self.path.is_file():
-                    # Replacing a file takes no permission on it, but one made read-only is meant to stay.
-                    self.path.open("ab").close()
-                out: IO[bytes] = stack.enter_context(stack.enter_context(replacing(self.path)).open("wb"))
+                out: IO[bytes] = stack.enter_context(
+                    self.path.open("ab") if is_stream(self.path) else self._draft(self.path)
+                )
             if self.compression:
                 # With no threads, the bytes do not depend on which compression programs are installed.
                 out = stack.enter_context(xopen(out, "wb", format=self.compression, threads=0))
             yield out
-            self._announce(self.path)
+
+    @contextmanager
+    def _draft(self, path: Path) -> Iterator[IO[bytes]]:
+        if path.is_file():
+            # Replacing a file takes no permission on it, but one made read-only is meant to stay.
+            path.open("ab").close()
+        with replacing(path) as draft:
+            with draft.open("wb") as out:
+                yield out
+            self._announce(path)
 
     def _announce(self, path: Path) -> None:
         if self._on_replace and path.is_file():
             self._on_replace(path)
 
     def _fill_folder(self, folder: Path, threads: Iterable[Thread], level: Level) -> list[Path]:
-        with _refusing(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-            staging = tempfile.TemporaryDirectory(prefix=".", dir=folder)
         # Files move in only at the end, since the threads may still be coming from this same folder.
-        with staging:
+        with ExitStack() as stack:
+            with _refusing(folder):
+                staging = stack.enter_context(drafting(folder))
             names = FileNames()
             drafts = []
             for thread in threads:
-                drafts.append(Path(staging.name, names.take(thread) + self.format.extension))
+                drafts.append(Path(staging, names.take(thread) + self.format.extension))
                 with drafts[-1].open("wb") as out:
                     out.writelines(self.format.pieces([thread], level))
             for draft in drafts:
@@ -102,6 +112,10 @@ class FileNames:
         name = re.sub(r"[^A-Za-z0-9_-]+", "-", thread.id).strip("-")[-100:] or "thread"
         uses = self._uses[name.lower()] = self._uses.get(name.lower(), 0) + 1
         return name if uses == 1 else f"{name}.{uses}"
+
+
+def _spelled_out(control: re.Match[bytes]) -> bytes:
+    return b"\\u%04x" % control[0][-1]
 
 
 @contextmanager

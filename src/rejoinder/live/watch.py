@@ -1,8 +1,7 @@
 """Following one thread in the terminal, and keeping a file up to date with it."""
 
-import shutil
 from collections.abc import Callable
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 
 from rejoinder.errors import FetchError, InputError, ModelError
@@ -40,7 +39,6 @@ class Watch:
         self._fetched: Thread | None = None
         self._mined: Thread | None = None
         self._corrections: list[Correction] = []
-        self._lapsed: set[int] = set()
         self._is_current = False
         self._may_lack_edits = False
 
@@ -83,10 +81,9 @@ class Watch:
         if self._is_current and fetched == self._fetched:
             return
         self._fetched, self._is_current = fetched, False
-        given, lapsed = corrected(fetched, self._corrections)
+        given = corrected(fetched, self._corrections).thread
         with self._ticker.mining(given, changes(self._mined, given), early=not self._miner.llm) as on_post:
             self._mined = self._miner.mine(given, previous=self._mined, on_post=on_post)
-        self._keep_lapsed(set(lapsed))
         self._save(self._mined)
         self._written, self._is_current = _stamp(self._path), True
         self._ticker.show(self._mined)
@@ -104,16 +101,8 @@ class Watch:
         if [thread.id for thread in held] != [thread_id]:
             raise InputError(f"{self._path} holds something other than thread {thread_id}; name another file with -o")
         self._mined, self._fetched = held[0], _unlabelled(held[0])
-        self._corrections, self._lapsed, self._written = corrections_in(held[0]), set(), stamp
+        self._corrections, self._written = corrections_in(held[0]), stamp
         self._ticker.note(f"Resuming from {self._path}, which has {counted(len(held[0].posts), 'post')}.")
-
-    def _keep_lapsed(self, lapsed: set[int]) -> None:
-        """The file is about to lose a person's labels, so keep a copy of it."""
-        if self._path and self._path.exists() and (lost := lapsed - self._lapsed):
-            names = (Path(f"{self._path}{f'.{number}' if number > 1 else ''}.bak") for number in count(1))
-            copy = shutil.copy2(self._path, next(name for name in names if not name.exists()))
-            self._ticker.note(f"Edits or deletions undid {counted(len(lost), 'correction')}, kept in {copy}.")
-        self._lapsed = lapsed
 
 
 def _document_path(destination: Destination | None, thread: Thread) -> Path | None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+from zlib import crc32
 
 from pydantic import BaseModel
 
@@ -99,6 +100,15 @@ def assemble(pieces: Iterable[Piece], platform: str | None = None, why: str = AB
     return check(
         Thread(id=thread, title=root.title or None, url=root.post.url, platform=platform, posts=posts, gaps=gaps)
     )
+
+
+def told_apart(thread: Thread) -> Thread:
+    """For a thread that is named after its file. Files share names, so the id also gets a checksum of the opening.
+
+    Only the first text counts, so the id stays as the discussion grows.
+    """
+    opening = next((post.text for post in thread.posts if post.text), "")
+    return thread.model_copy(update={"id": f"{thread.id}-{crc32(' '.join(opening.split()).encode()):08x}"})
 
 
 def _top(post: str, parents: dict[str, str | None], tops: dict[str, str]) -> str:

@@ -21,6 +21,8 @@ class Options:
     """Give only the threads with these ids."""
     max_bytes: int | None = None
     """Refuse a file that is larger than this once it is decompressed."""
+    max_posts: int | None = None
+    """Refuse a file as soon as it has given more posts than this."""
     fetch_limit: int | None = None
     """The most posts to fetch for a thread or a search. By default 500 on X, which charges, and 50,000 elsewhere."""
     stories: int = 30

@@ -36,7 +36,7 @@ def language_of(text: str, tag: str = "") -> str | None:
     words = _WORD.findall(_NOT_PROSE.sub(" ", text[:_SAMPLE]).replace("’", "'"))
     prose = " ".join(words)
     is_latin = _is_latin(prose)
-    if is_latin and len(_ENGLISH.findall(prose.lower())) > len(words) / 10:
+    if is_latin and len(_ENGLISH.findall(prose.lower())) >= max(len(words) / 10, 1):
         return "en"
     code, chance = _guess(prose)
     if not is_latin:

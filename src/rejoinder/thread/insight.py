@@ -66,6 +66,7 @@ class Concession(Exchange):
 class Insight(Record):
     """What follows from a thread's labels."""
 
+    basis: str | None = Field(default=None, description="A checksum of the posts and labels that this follows from.")
     subject: Quote | None = Field(default=None, description="The main claim or the headline.")
     two_sided: bool = Field(default=False, description="Whether the root takes a position to be for or against.")
     key_points: list[KeyPoint] = Field(default_factory=list)

@@ -6,6 +6,8 @@ from hashlib import sha256
 from typing import Any, TypeVar
 
 from rejoinder.export.anonymity.mentions import Mention, Names, name_of
+from rejoinder.insight import refreshed
+from rejoinder.insight.freshness import stamped
 from rejoinder.thread import Post, Thread, Unit, unit_id
 from rejoinder.thread.insight import Insight, Quote
 from rejoinder.thread.record import Record
@@ -21,7 +23,7 @@ def anonymized(threads: Iterable[Thread]) -> Iterator[Thread]:
         return f"user{numbers.setdefault(name, len(numbers) + 1)}"
 
     for thread in threads:
-        yield _Disguise(thread, pseudonym).thread()
+        yield stamped(_Disguise(refreshed(thread), pseudonym).thread())
 
 
 class _Rewritten:

@@ -17,11 +17,12 @@ pieces has the constants PLATFORM and PREFIX (of thread ids).
 
 from collections.abc import Iterator
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from types import ModuleType
 
 from rejoinder.errors import InputError
-from rejoinder.sources.assembly import Piece
+from rejoinder.sources.assembly import Entry, Piece
 from rejoinder.sources.plumbing.inputs import Input, expecting_shape
 from rejoinder.sources.plumbing.streams import UnknownFormat
 from rejoinder.thread import Thread
@@ -86,14 +87,28 @@ def folder_format(path: Path, given: str | None) -> ModuleType | None:
 
 def read_as(module: ModuleType, source: Input) -> Iterator[Thread | Piece]:
     """Everything in a file of this format."""
-    if not hasattr(module, "parse"):
-        with expecting_shape():
-            yield from module.read(source)
-        return
+    posts = 0
+    for found in _parsed(module, source) if hasattr(module, "parse") else _read_whole(module, source):
+        posts += len(found.posts) if isinstance(found, Thread) else isinstance(found, Entry) and not found.context
+        source.check_size(posts)
+        yield found
+
+
+def _read_whole(module: ModuleType, source: Input) -> Iterator[Thread | Piece]:
+    with expecting_shape():
+        yield from module.read(source)
+
+
+def _parsed(module: ModuleType, source: Input) -> Iterator[Thread | Piece]:
     for record in source.records():
-        found = []
+        if isinstance(listed := record.value.get("posts"), list):
+            source.check_size(len(listed))
+        found: list[Thread | Piece] = []
         with source.at(record.place):
-            found = list(module.parse(record.value, source.stem))
+            # Any more would be past the limit, even with a stub or a parent beside each post.
+            most = source.options.max_posts and 2 * source.options.max_posts + 2
+            found = list(islice(module.parse(record.value, source.stem), most))
+            source.check_size(len(found) // 2)
         yield from found
 
 

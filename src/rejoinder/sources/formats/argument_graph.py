@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from rejoinder.errors import InputError
+from rejoinder.sources.assembly import told_apart
 from rejoinder.sources.times import iso_time
 from rejoinder.thread import Polarity, Post, Thread
 
@@ -77,7 +78,7 @@ def as_threads(
     for key, post in statements.items():
         parts.setdefault(_root(roots, key), []).append(post)
     return [
-        Thread(id=name if number == 1 else f"{name}-{number}", posts=posts)
+        told_apart(Thread(id=name if number == 1 else f"{name}-{number}", posts=posts))
         for number, posts in enumerate(parts.values(), 1)
     ]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rejoinder.errors import InputError
+from rejoinder.sources.assembly import told_apart
 from rejoinder.sources.markup import markdown_text
 from rejoinder.sources.plumbing.inputs import Input
 from rejoinder.thread import PERSON, Polarity, Post, Thread, check
@@ -51,7 +52,7 @@ def read(source: Input) -> Iterator[Thread]:
         posts.insert(0, Post(id=_QUESTION, parent=None, text=title or ""))
     elif title and not posts[0].text.startswith(title):
         posts[0].text = f"{title}\n\n{posts[0].text}".rstrip()
-    yield check(Thread(id=f"kialo-{source.stem}", title=title, platform="kialo", posts=posts))
+    yield told_apart(check(Thread(id=f"kialo-{source.stem}", title=title, platform="kialo", posts=posts)))
 
 
 def _outline(source: Input) -> tuple[str | None, dict[str, _Claim]]:

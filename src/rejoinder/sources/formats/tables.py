@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rejoinder.errors import InputError
-from rejoinder.sources.assembly import Entry, assemble, group
+from rejoinder.sources.assembly import Entry, assemble, group, told_apart
 from rejoinder.sources.markup import plain_text
 from rejoinder.sources.plumbing.columns import REQUIRED
 from rejoinder.sources.plumbing.inputs import Input
@@ -40,7 +40,8 @@ def claims(source: Input) -> bool:
 
 def read(source: Input) -> Iterator[Thread]:
     tables: dict[str, dict[str, Row]] = defaultdict(dict)
-    for row in json_rows(source) if source.objects() else csv_rows(source):
+    for count, row in enumerate(json_rows(source) if source.objects() else csv_rows(source)):
+        source.check_size(count)
         with source.at(row.place):
             _add(row, tables)
     if not tables:
@@ -55,7 +56,8 @@ def read(source: Input) -> Iterator[Thread]:
                 entries.append(_entry(row, name, rows, unread))
         for pieces in group(entries, source.stem):
             with source.at(rows[next(piece.post.id for piece in pieces if isinstance(piece, Entry))].place):
-                yield assemble(pieces)
+                thread = assemble(pieces)
+                yield thread if name else told_apart(thread)
     for column, row in unread.items():
         source.options.on_note(
             f"{source.name}: {row.place}: {row.cells[column]!r} is unclear, so such cells are kept as they are, in "

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from rejoinder.errors import InputError
+from rejoinder.sources.assembly import told_apart
 from rejoinder.sources.markup import plain_text
 from rejoinder.sources.plumbing.inputs import Input
 from rejoinder.thread import Post, Thread, check
@@ -16,4 +17,4 @@ def read(source: Input) -> Iterator[Thread]:
     text = plain_text(source.text())
     if "\0" in text:
         raise InputError("this is binary data, not text; save the text as UTF-8")
-    yield check(Thread(id=source.stem, posts=[Post(id="1", parent=None, text=text)]))
+    yield told_apart(check(Thread(id=source.stem, posts=[Post(id="1", parent=None, text=text)])))

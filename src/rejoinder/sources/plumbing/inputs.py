@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from pydantic import ValidationError
 
-from rejoinder.errors import InputError
+from rejoinder.errors import InputError, TooManyPosts
 from rejoinder.sources.options import Options
 from rejoinder.sources.plumbing.records import Record, json_records
 from rejoinder.sources.plumbing.streams import MAX_RECORD_CHARACTERS, check_decoded, text_lines
@@ -104,6 +104,11 @@ class Input:
                 self.report(record.place, record.error or "this is not a JSON object; remove it")
         if self._failure:
             raise self._failure
+
+    def check_size(self, posts: int) -> None:
+        """Call this while gathering posts, so that a file with too many is refused before they fill the memory."""
+        if (limit := self.options.max_posts) is not None and posts > limit:
+            raise TooManyPosts(f"it is past the limit of {limit:,} posts; use `rejoinder corpus`")
 
     def report(self, place: str, problem: object) -> None:
         """Pass a problem to the caller's `on_error`, or raise it if there is none."""

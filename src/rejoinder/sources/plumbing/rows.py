@@ -48,7 +48,10 @@ def is_json_table(source: Input) -> bool:
 
 
 def json_rows(source: Input) -> Iterator[Row]:
-    records = list(source.records())
+    records = []
+    for record in source.records():
+        records.append(record)
+        source.check_size(len(records))
     columns = require_columns(list({key: None for record in records for key in record.value}), source.options.columns)
     for record in records:
         values = {meaning: record.value.get(name) for meaning, name in columns.items()}

@@ -7,7 +7,7 @@ from fastapi import Query, Request
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
-from rejoinder.errors import InputError, RejoinderError
+from rejoinder.errors import InputError, RejoinderError, TooManyPosts
 from rejoinder.server.web.problems import TooLarge
 from rejoinder.sources import read_stream
 from rejoinder.thread import Thread
@@ -15,6 +15,7 @@ from rejoinder.thread import Thread
 MAX_THREADS = 1_000
 MAX_POSTS = 50_000
 MAX_PROBLEMS = 20
+_TOO_MANY = f"a file may hold {MAX_THREADS:,} threads and {MAX_POSTS:,} posts; use `rejoinder corpus`"
 
 FILE_BODY: dict[str, Any] = {
     "requestBody": {
@@ -56,6 +57,8 @@ def _read(body: bytes, options: FileOptions, max_bytes: int, problems: list[str]
 
     def on_error(error: RejoinderError) -> None:
         errors.append(error)
+        if isinstance(error, TooManyPosts):
+            raise TooLarge(_TOO_MANY)
         if past_limit in str(error):
             raise TooLarge(f"unpacked, the file is {past_limit}; split it, or raise --max-upload")
         if problems is None or len(errors) > MAX_PROBLEMS:
@@ -65,12 +68,18 @@ def _read(body: bytes, options: FileOptions, max_bytes: int, problems: list[str]
     columns = {name.removesuffix("_column"): given.pop(name) for name in list(given) if name.endswith("_column")}
     threads, posts = [], 0
     for thread in read_stream(
-        BytesIO(body), options.name, **given, columns=columns, max_bytes=max_bytes, on_error=on_error
+        BytesIO(body),
+        options.name,
+        **given,
+        columns=columns,
+        max_bytes=max_bytes,
+        max_posts=MAX_POSTS,
+        on_error=on_error,
     ):
         threads.append(thread)
         posts += len(thread.posts)
         if len(threads) > MAX_THREADS or posts > MAX_POSTS:
-            raise TooLarge(f"a file may hold {MAX_THREADS:,} threads and {MAX_POSTS:,} posts; use `rejoinder corpus`")
+            raise TooLarge(_TOO_MANY)
     if not threads:
         raise errors[0] if errors else InputError("there are no posts in the file; check it")
     if problems is not None:

@@ -1,0 +1,135 @@
+"""Making sure that an output takes the place of nothing that cannot be made again."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from itertools import count
+from pathlib import Path
+
+import click
+from xopen import xopen
+
+from rejoinder.errors import InputError
+from rejoinder.export import file_name
+from rejoinder.export.destinations import Destination
+from rejoinder.files import is_stream
+from rejoinder.sources import read
+from rejoinder.thread import PERSON, Thread, Tree
+
+_HOLD_LABELS = ("json", "jsonl", "arguebuf", "csv")
+_SIGN_OF_LABELS = re.compile(rb'(?:"|,)person(?:\\?"|,)|"argumentative')
+_CHUNK = 2**20
+
+
+class Guard:
+    """Keeps a copy of a replaced file if it is a source, or holds a person's labels that the output lacks.
+
+    A copy would undo `--anonymize`, so with that such a file is refused.
+    """
+
+    def __init__(self, destination: Destination, sources: Iterable[str], *, anonymize: bool) -> None:
+        self._sources = list(sources)
+        self._anonymize = anonymize
+        self._writes_labels = destination.format.name in _HOLD_LABELS
+        self._written: set[tuple[object, ...]] = set()
+        self._copies: list[tuple[str, Path]] = []
+        if anonymize and destination.path and is_source(destination.path, self._sources):
+            self._refuse(destination.path, "its source")
+
+    def passing(self, threads: Iterable[Thread]) -> Iterator[Thread]:
+        for thread in threads:
+            if self._writes_labels:
+                self._written.update(persons_labels(thread))
+            yield thread
+
+    def before_replacing(self, path: Path) -> None:
+        if is_source(path, self._sources):
+            loss = "its source"
+        elif any(label not in self._written for thread in labelled_in(path) for label in persons_labels(thread)):
+            loss = "a person's labels"
+        else:
+            return
+        if self._anonymize:
+            self._refuse(path, loss)
+        names = (Path(f"{path}{f'.{number}' if number > 1 else ''}.bak") for number in count(1))
+        self._copies.append((loss, Path(shutil.copy2(path, next(it for it in names if not os.path.lexists(it))))))
+
+    def report(self) -> None:
+        if self._copies:
+            loss, copy = self._copies[0]
+            more = f", and {len(self._copies) - 1:,} more likewise" if len(self._copies) > 1 else ""
+            click.echo(f"The output replaced {loss}. The original is kept as {copy}{more}", err=True)
+
+    def _refuse(self, path: Path, loss: str) -> None:
+        raise InputError(f"{path}: the anonymised output would replace {loss}; name another file or folder with -o")
+
+
+def is_source(path: Path, sources: Iterable[str]) -> bool:
+    """Whether a file or folder is one of the sources, or lies in one."""
+    if not path.exists() or is_stream(path):
+        return False
+    real = path.resolve()
+    given = {os.path.realpath("/dev/stdin" if source == "-" else source) for source in sources}
+    return not given.isdisjoint(map(str, (real, *real.parents)))
+
+
+def with_labels_at(destination: Destination, threads: Iterable[Thread]) -> Iterator[Thread]:
+    """The threads, with the labels that a person gave them in the file that is about to be replaced.
+
+    A thread that has labels of its own is left as it is.
+    """
+    from rejoinder.live.corrections import corrected, corrections_in
+
+    def held_in(path: Path) -> dict[str, Thread]:
+        return {thread.id: thread for thread in labelled_in(path)}
+
+    path, format = destination.path, destination.format.name
+    if path is None or format not in _HOLD_LABELS:
+        yield from threads
+        return
+    held = held_in(path)
+    for thread in threads:
+        if destination.is_folder:
+            held = held_in(path / file_name(thread, format))
+        if thread.id in held and not (thread.units or any(post.polarity for post in thread.posts)):
+            corrections = corrections_in(held[thread.id])
+            thread, lapsed = corrected(thread, corrections)
+            click.echo(f"Keeping {len(corrections) - len(lapsed):,} of a person's labels from {path}", err=True)
+        yield thread
+
+
+def labelled_in(path: Path) -> Iterator[Thread]:
+    """The threads of a file that have labels by a person."""
+    if path.is_file() and not is_stream(path) and _may_hold_labels(path):
+        yield from (thread for thread in read(path, on_error=lambda _: None) if any(persons_labels(thread)))
+
+
+def persons_labels(thread: Thread) -> Iterator[tuple[object, ...]]:
+    """Each names its words and not their offsets, which an edit above them moves."""
+    for post in thread.posts:
+        if post.by == PERSON:
+            yield thread.id, post.id, post.polarity
+        if not post.argumentative:
+            yield thread.id, post.id
+    tree = Tree(thread)
+
+    def words(unit: str) -> tuple[str, str]:
+        return tree.units[unit].post, tree.text_of(tree.units[unit])
+
+    yield from ((thread.id, words(unit.id), unit.role) for unit in thread.units if unit.by == PERSON)
+    yield from ((thread.id, words(it.source), words(it.target), it.polarity) for it in thread.links if it.by == PERSON)
+
+
+def _may_hold_labels(path: Path) -> bool:
+    """A quick look, which spares parsing a large result."""
+    tail = b""
+    try:
+        with xopen(path, "rb", threads=0) as stream:
+            while chunk := stream.read(_CHUNK):
+                if _SIGN_OF_LABELS.search(tail + chunk):
+                    return True
+                tail = chunk[-20:]
+    except Exception:  # Each kind of compression has its own error for a damaged file.
+        return False
+    return False
