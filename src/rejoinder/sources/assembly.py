@@ -33,6 +33,8 @@ class Entry(BaseModel):
     """The ids of the direct replies, in display order."""
     ranked: bool = False
     """Whether entries arrive in display order. Otherwise replies are sorted by time."""
+    flat: bool = False
+    """Whether the thread has no reply links of its own, and so lists its posts by time."""
     context: bool = False
     """Whether the post only came along with another one, and so makes no thread by itself."""
 
@@ -97,8 +99,12 @@ def assemble(pieces: Iterable[Piece], platform: str | None = None, why: str = AB
     if root.title and not root.post.text.startswith(root.title):
         text = f"{root.title}\n\n{root.post.text}".rstrip()
         posts[0] = root.post.model_copy(update={"text": text, "missing": None})
+    flat = any(entry.flat for entry in entries.values())
+    if flat and all(post.time or post.missing for post in posts[1:]):
+        posts[1:] = sorted(posts[1:], key=lambda post: post.time or "")
+    title = root.title or None
     return check(
-        Thread(id=thread, title=root.title or None, url=root.post.url, platform=platform, posts=posts, gaps=gaps)
+        Thread(id=thread, title=title, url=root.post.url, platform=platform, flat=flat, posts=posts, gaps=gaps)
     )
 
 

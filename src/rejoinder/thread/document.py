@@ -27,6 +27,7 @@ KIND_POLARITY: dict[Kind, Side] = {
     "partial_attack": "attack",
 }
 PERSON = "person"
+SOURCE = "source"
 
 
 class Post(Record):
@@ -34,6 +35,8 @@ class Post(Record):
 
     id: str
     parent: str | None
+    parent_by: str | None = Field(default=None, description="Who chose the parent: a model, 'person' or 'source'.")
+    within: str | None = Field(default=None, description="The source says only that it is somewhere below this post.")
     author: str | None = None
     text: str
     time: str | None = Field(default=None, description="When it was posted, in ISO 8601 and UTC.")
@@ -96,6 +99,7 @@ class Thread(Record):
     title: str | None = None
     url: str | None = None
     platform: str | None = None
+    flat: bool = Field(default=False, description="The source gave no reply links, so posts are in time order.")
     posts: list[Post]
     gaps: list[Gap] = Field(default_factory=list)
     units: list[Unit] = Field(default_factory=list)
@@ -124,3 +128,8 @@ def unit_id(post: str, start: int, end: int) -> str:
 def is_truth(label: Post | Unit | Link) -> bool:
     """Whether a label came with a corpus or from a person, and so may be trained on and scored against."""
     return label.by in (None, PERSON)
+
+
+def has_inferred_parent(post: Post) -> bool:
+    """Whether a model worked out whom the post answers."""
+    return post.parent_by not in (None, PERSON, SOURCE)

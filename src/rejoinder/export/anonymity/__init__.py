@@ -99,6 +99,7 @@ class _Disguise:
             post,
             id=self._ids[post.id],
             parent=None if post.parent is None else self._ids[post.parent],
+            within=self._ids.get(post.within or ""),
             author=self._pseudonyms.get(post.id),
             text=self._texts[post.id].text,
             url=None,
