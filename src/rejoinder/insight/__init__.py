@@ -5,6 +5,7 @@ from rejoinder.insight.debate import Debate
 from rejoinder.insight.disputes import contested, unanswered
 from rejoinder.insight.freshness import is_stale, quotes_in, stamped
 from rejoinder.insight.key_points import key_points
+from rejoinder.insight.sides import recounted
 from rejoinder.thread import Thread
 from rejoinder.thread.insight import Insight, Stance
 
@@ -34,6 +35,7 @@ def _worked_out(thread: Thread) -> Insight:
     return Insight(
         subject=debate.subject,
         two_sided=debate.two_sided,
+        statements=recounted(debate.tree),
         key_points=key_points(debate),
         contested=contested(debate),
         unanswered=unanswered(debate),

@@ -4,18 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
+from rejoinder.thread.quote import Quote as Quote
 from rejoinder.thread.record import Record
-
-Camp = Literal["for", "against"]
-
-
-class Quote(Record):
-    """The code points `start` to `end` of a post's text. They are whole sentences, so may differ from the unit's."""
-
-    post: str
-    start: int
-    end: int
-    unit: str | None = Field(default=None, description="The unit that it shows, where the thread has units.")
+from rejoinder.thread.statements import Camp as Camp
+from rejoinder.thread.statements import Statement
 
 
 class Stance(Record):
@@ -69,6 +61,8 @@ class Insight(Record):
     basis: str | None = Field(default=None, description="A checksum of the posts and labels that this follows from.")
     subject: Quote | None = Field(default=None, description="The main claim or the headline.")
     two_sided: bool = Field(default=False, description="Whether the root takes a position to be for or against.")
+    statements: list[Statement] = Field(default_factory=list)
+    divisive: list[Quote] = Field(default_factory=list, description="Claims that would make good statements.")
     key_points: list[KeyPoint] = Field(default_factory=list)
     contested: list[Dispute] = Field(default_factory=list)
     unanswered: list[Exchange] = Field(
