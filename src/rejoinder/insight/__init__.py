@@ -1,22 +1,36 @@
 """What follows from a thread's labels: stance, strength, key points, disputes and concessions."""
 
+from collections.abc import Iterable
+
 from rejoinder.insight.concessions import concessions
 from rejoinder.insight.debate import Debate
 from rejoinder.insight.disputes import contested, unanswered
 from rejoinder.insight.freshness import is_stale, quotes_in, stamped
 from rejoinder.insight.key_points import key_points
 from rejoinder.insight.sides import recounted
+from rejoinder.insight.themes import themes
 from rejoinder.thread import Thread
-from rejoinder.thread.insight import Insight, Stance
+from rejoinder.thread.insight import Insight, Stance, Theme
 
-__all__ = ["analyse", "insight_of", "quotes_in", "refreshed"]
+__all__ = ["analyse", "insight_of", "quotes_in", "refreshed", "with_themes"]
 
 _DIGITS = 3
 
 
-def analyse(thread: Thread) -> Thread:
-    """Return a copy of a checked thread with its insight worked out afresh, from whatever labels it has."""
-    return stamped(thread.model_copy(update={"insight": _worked_out(thread)}))
+def analyse(thread: Thread, *, previous: Thread | None = None) -> Thread:
+    """Return a copy of a checked thread with its insight worked out afresh, from whatever labels it has.
+
+    Args:
+        previous: An earlier state of the thread, whose themes are carried on. By default it is the thread itself.
+    """
+    return stamped(thread.model_copy(update={"insight": _worked_out(thread, previous)}))
+
+
+def with_themes(thread: Thread, named: Iterable[tuple[str, Iterable[str]]], *, by: str) -> Thread:
+    """Return an analysed copy whose themes have these names and post ids. Later analyses keep them."""
+    given = [Theme(name=name, posts=list(posts), by=by) for name, posts in named]
+    insight = (thread.insight or Insight()).model_copy(update={"themes": given})
+    return analyse(thread.model_copy(update={"insight": insight}))
 
 
 def refreshed(thread: Thread) -> Thread:
@@ -29,13 +43,14 @@ def insight_of(thread: Thread) -> Insight:
     return refreshed(thread).insight or _worked_out(thread)
 
 
-def _worked_out(thread: Thread) -> Insight:
+def _worked_out(thread: Thread, previous: Thread | None = None) -> Insight:
     debate = Debate(thread)
     stance = ((post, round(pro, _DIGITS), round(con, _DIGITS)) for post, (pro, con) in debate.stance.items())
     return Insight(
         subject=debate.subject,
         two_sided=debate.two_sided,
         statements=recounted(debate.tree),
+        themes=themes(debate, (previous or thread).insight),
         key_points=key_points(debate),
         contested=contested(debate),
         unanswered=unanswered(debate),

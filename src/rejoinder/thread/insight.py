@@ -17,6 +17,19 @@ class Stance(Record):
     con: float
 
 
+class Theme(Record):
+    """One of the things that a discussion is about. A post is in one theme at most."""
+
+    id: str | None = Field(default=None, description="Stays the same while the thread grows or is corrected.")
+    name: str
+    posts: list[str] = Field(description="In the thread's order.")
+    people: int = Field(default=0, description="How many people wrote those posts.")
+    quote: Quote | None = None
+    answer: Quote | None = Field(default=None, description="The best reply against the words of `quote`.")
+    disputed_by: int = Field(default=0, description="How many people replied against another's post in the theme.")
+    by: str | None = Field(default=None, description="Who grouped and named it: 'rejoinder', an LLM, or 'person'.")
+
+
 class KeyPoint(Record):
     """Claims that say the same thing, shown by the best of them."""
 
@@ -63,6 +76,7 @@ class Insight(Record):
     two_sided: bool = Field(default=False, description="Whether the root takes a position to be for or against.")
     statements: list[Statement] = Field(default_factory=list)
     divisive: list[Quote] = Field(default_factory=list, description="Claims that would make good statements.")
+    themes: list[Theme] = Field(default_factory=list, description="Largest first, in people.")
     key_points: list[KeyPoint] = Field(default_factory=list)
     contested: list[Dispute] = Field(default_factory=list)
     unanswered: list[Exchange] = Field(
