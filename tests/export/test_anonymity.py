@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from rejoinder.export import FORMATS, LEVELS, to_bytes
 from rejoinder.export.anonymity import anonymized
 from rejoinder.thread import Tree, parse, unit_id
+from rejoinder.thread.insight import Insight
+from rejoinder.thread.record import Record
 from tests.export.samples import debate, threads
 
 
@@ -32,9 +34,32 @@ def rewritten(text, *authors):
         ("(https://x.com/ann/status/12), https://old.reddit.com/user/bo.", ["ann"], "([link]), [link]."),
         ("https://social.example/@bo/1 https://bsky.app/profile/bo.example/post/3k", ["ann"], "[link] [link]"),
         ("https://news.ycombinator.com/user?id=bo reddit.com/r/a/comments/b/c/d", ["ann"], "[link] [link]"),
-        ("https://github.com/oluwaseun/tool", ["oluwaseun"], "https://github.com/user1/tool"),
+        ("https://github.com/oluwaseun/tool", ["oluwaseun"], "[link]"),
         ("you/me, the EU/UK deal, 3 @ $5, https://example.org/menu/a", ["ann"], None),
         ("a b c", ["a", "b"], None),
+        ("As someone said, it sounds odd. Someone's pocket! Sounds fine.", ["someone", "sounds", "Someone"], None),
+        ("A diamond is hard, says a random guy. Will you mark it?", ["diamond", "RandomGuy", "Will Mark"], None),
+        ("Thanks guys, thanks a lot! He is a doctor.", ["nice_guys", "Sir_FartAlot", "a_doctor"], None),
+        ("Firebase and Google win", ["ann", "firebase_fan", "Google"], None),
+        (
+            "As etiam points out, and as sounds says",
+            ["ann", "etiam", "sounds"],
+            "As user2 points out, and as user3 says",
+        ),
+        ("Maria, ask Ms Gonzalez or TOM.", ["ann", "María González", "Tom Hill"], "user2, ask Ms user2 or user3."),
+        (
+            "Mark never asks Dr Baker. I like Mark Baker",
+            ["ann", "Mark Baker"],
+            "user2 never asks Dr user2. I like user2",
+        ),
+        ("Hi Maria, I asked.", ["ann", "maria_g77"], "Hi user2, I asked."),
+        ("Tom is right", ["ann", "Tom Hill", "Tom Reed"], "[name] is right"),
+        ("Tom is right", ["Tom Hill", "Tom Reed"], "user1 is right"),
+        ("我同意王小明的看法", ["ann", "王小明"], "我同意user2的看法"),
+        ("https://a.example/in/tom-whitfield twhitfield.example/blog", ["Tom Whitfield"], "[link] [link]"),
+        ("/r/cars/comments/ab12/x/ https://f.example/t/why/2108/67 /t/why/2108", ["ann"], "[link] [link] [link]"),
+        ("https://m.example/web/statuses/1092 https://github.com/a/b/pull/1#issuecomment-5", ["ann"], "[link] [link]"),
+        ("jdoe at mail.example, <@!8812>, look at example.org", ["ann"], "user2, <@!user3>, look at example.org"),
     ],
 )
 def test_mentions(text, authors, expected):
@@ -64,6 +89,29 @@ def test_units_links_gaps_and_insight_follow_the_text():
     assert thread.insight.key_points[0].quote.model_dump() == {"post": "2", "start": 7, "end": 23, "unit": "2:7-23"}
     assert (thread.insight.strength, thread.insight.stance) == ({"2:7-23": 0.6}, original.insight.stance)
     assert original == debate()
+
+
+def test_links_to_the_threads_own_site_and_its_ids_go():
+    text = "https://forum.example/x https://mirror.example/?p=8812 9912345678 https://other.example/7 cost 8812"
+    posts = [{"id": "8812", "parent": None, "text": "Hi"}, {"id": "9912345678", "parent": "8812", "text": text}]
+    thread = disguised(parse({"id": "t", "url": "https://www.forum.example/a", "posts": posts}))
+    assert thread.posts[1].text == "[link] [link] [link] https://other.example/7 cost 8812"
+
+
+def test_a_field_added_to_the_insight_is_disguised_without_being_named():
+    class Finding(Record):
+        words: str
+        people: list[str]
+        posts: dict[str, list[str]]
+
+    class Richer(Insight):
+        findings: list[Finding]
+
+    thread, root = debate(), "1850000000000000001"
+    found = Finding(words="What Oluwaseun told lin99", people=["marta_k"], posts={root: [root]}, note="marta_k")
+    thread.insight = Richer(findings=[found])
+    [finding] = next(anonymized([thread])).insight.findings
+    assert finding.model_dump() == {"words": "What user2 told user4", "people": ["user1"], "posts": {"1": ["1"]}}
 
 
 def test_one_person_has_one_number_in_every_thread():

@@ -1,91 +1,89 @@
-"""Finding where a text names a person."""
+"""Finding where a text names a person, or points at a post and so at its author."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Collection, Iterator
+
+from rejoinder.export.anonymity.names import Mention, Names
+from rejoinder.text.vocabulary import is_ordinary
+from rejoinder.thread import Thread
 
 _HANDLE = r"\w(?:[\w.-]{0,250}\w)?"
 _HOST = r"[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}"
 # Each alternative has one group, the name. Markdown may put a backslash before an underscore in it.
 _MARKED = re.compile(
-    rf"(?<![\w@])[@＠]({_HANDLE}(?:@{_HOST})?)"
+    rf"(?<![\w@])[@＠]!?({_HANDLE}(?:@{_HOST})?)"
     r"|(?<![^\W_])u/((?:[\w-]|\\_){1,64})"
     rf"|(?<![\w.+-])([\w.+-]{{1,64}}@{_HOST})"
     r"|\b(did:(?:plc|web):[\w.-]*\w)",
     re.IGNORECASE,
 )
+# How mail archives write an address.
+_SPELLED_ADDRESS = re.compile(r"(?<![\w.+-])([\w.+-]{1,64}) at ((?:[\w-]{1,63}\.){1,8}[a-z]{2,10})\b")
 _LINK = re.compile(
-    r"\b(?:https?://|at://|(?:www\.|old\.)?(?:reddit|twitter|x)\.com/|bsky\.app/)[^\s<>\"]*[^\s<>\".,;:!?)\]']",
+    r"(?:\b(?:https?|at)://|(?<![\w.@/-])(?:[\w-]{1,63}\.){1,8}[a-z]{2,10}/|(?<![\w/])(?:/?r/\w{1,30}/|/(?:t|web|comments)/))"
+    r"[^\s<>\"]*[^\s<>\".,;:!?)\]']",
     re.IGNORECASE,
 )
 # Profiles, and permalinks that lead to a post and so to its author.
 _PERSONAL_LINK = re.compile(
-    r"^at://|/(?:u|users?|profile)/|/(?:@|%40|~)|\b(?:twitter|x)\.com/\w|\bredd\.it/|\breddit\.com/(?:\S{0,99}/)?(?:comments|s)/"
-    r"|\bycombinator\.com/\w+\?id=|\blobste\.rs/[sc]/",
+    r"^at://|/(?:u|users?|profile|people|members?)/|/(?:@|%40|~)"
+    r"|\b(?:twitter|x|facebook|instagram)\.com/\w|\blinkedin\.com/in/|\b(?:redd\.it|t\.me)/"
+    r"|(?:\breddit\.com|^/?r/\w+)/(?:\S{0,99}/)?(?:comments|s|gallery)/|^/comments/"
+    r"|\bycombinator\.com/\w+\?id=|\blobste\.rs/[sc]/"
+    r"|/t/(?:[^/]{1,200}/)?\d|/(?:statuses|notice)/\w"
+    r"|\bgithub\.com/[\w-]+/?$|#(?:issuecomment|discussioncomment|discussion_r|pullrequestreview)"
+    r"|\byoutube\.com/(?:channel|c)/|[?&]lc=|\bslack\.com/(?:archives|team)/|\bdiscord(?:app)?\.com/channels/"
+    r"|/pipermail/|\bmail-archive\.com/|/hyperkitty/",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"\w+")
+_TOKEN = re.compile(r"[^\W_]+")
+_SITE = re.compile(r"(?:\w+://)?(?:www\.)?([^/?#]*)")
+# A shorter id could be any number in a text, or in a link.
+_LONG_TOKEN = re.compile(r"[a-zA-Z0-9]{7,}")
+_ID_IN_LINK = 3
+_MAY_SPELL_ADDRESS = re.compile(r" at [\w-]{1,63}\.\w")
 
 
-class Mention(NamedTuple):
-    start: int
-    end: int
-    name: str | None
-    """In lower case. None stands for a whole link."""
+class Mentions:
+    """What would give away the people of one thread."""
 
+    def __init__(self, thread: Thread) -> None:
+        self._names = Names(post.author for post in thread.posts if post.author)
+        self._sites = {_site(url) for url in (thread.url, *(post.url for post in thread.posts)) if url} - {""}
+        ids = (token for id in (thread.id, *(post.id for post in thread.posts)) for token in _TOKEN.findall(id)[-1:])
+        self._ids = {id for id in ids if len(id) >= _ID_IN_LINK and not id.isalpha()}
 
-class Names:
-    """The authors of one thread, to look for in its texts."""
-
-    def __init__(self, authors: Iterable[str]) -> None:
-        self._authors: dict[str, str] = {}
-        """Each way to write an author, and the author."""
-        for author in authors:
-            self._authors[name_of(author)] = name_of(author)
-        for author in list(self._authors):
-            # Mastodon shows ann@host.example as @ann.
-            self._authors.setdefault(author.partition("@")[0].removesuffix(".bsky.social"), author)
-        self._lengths: dict[str, set[int]] = defaultdict(set)
-        for name in self._authors:
-            if (word := _WORD.search(name)) and len(name) > 2:
-                self._lengths[word[0]].add(len(name))
-
-    def mentions(self, text: str, near: Collection[str]) -> Iterator[Mention]:
-        """The mentions in a text, in order and without overlap.
-
-        Args:
-            near: The authors of this post and its parent. A short name may be an ordinary word, so it counts only here.
-        """
-        # Most texts name nobody, and looking for a few characters is much quicker than the patterns.
-        lower = text.lower()
-        found = [] if self._lengths.keys().isdisjoint(_WORD.findall(lower)) else list(self._bare(text, near))
-        for match in _MARKED.finditer(text) if any(mark in lower for mark in ("@", "＠", "u/", "did:")) else ():
-            start, end = match.span(match.lastindex or 0)
-            name = text[start:end].lower().replace("\\", "")
-            found.append(Mention(start, end, self._authors.get(name, name)))
-        if "/" in text:
-            found += [Mention(*link.span(), None) for link in _LINK.finditer(text) if _PERSONAL_LINK.search(link[0])]
+    def find(self, text: str, near: Collection[str]) -> Iterator[Mention]:
+        """The mentions in a text, in order and without overlap. `near` are the authors of it and of its parent."""
+        links = list(_LINK.finditer(text)) if "/" in text else []
+        found = [Mention(*link.span(), None) for link in links if self._is_telling(link[0])]
+        found += self._names.find(text, near)
+        found += self._marked(text)
+        found += (Mention(*it.span(), None) for it in _LONG_TOKEN.finditer(text) if it[0] in self._ids)
         reached = 0
-        for mention in sorted(found, key=lambda mention: (mention.start, -mention.end)):
+        for mention in sorted(found, key=lambda it: (it.start, -it.end, it.name == "")):
             if mention.end > reached:
                 yield mention._replace(start=max(mention.start, reached))
                 reached = mention.end
 
-    def _bare(self, text: str, near: Collection[str]) -> Iterator[Mention]:
-        for word in _WORD.finditer(text):
-            for length in self._lengths.get(word[0].lower(), ()):
-                start, end = word.start(), word.start() + length
-                name = text[start:end].lower()
-                author = self._authors.get(name)
-                if author and not _WORD.match(text[end : end + 1]) and (author in near or _is_distinctive(name)):
-                    yield Mention(start, end, author)
+    def _is_telling(self, link: str) -> bool:
+        return (
+            bool(_PERSONAL_LINK.search(link))
+            or _site(link) in self._sites
+            or not self._ids.isdisjoint(_TOKEN.findall(link))
+            or self._names.is_in_link(link)
+        )
+
+    def _marked(self, text: str) -> Iterator[Mention]:
+        # Looking for a few characters is much quicker than the patterns.
+        lower = text.lower()
+        for match in _MARKED.finditer(text) if any(mark in lower for mark in ("@", "＠", "u/", "did:")) else ():
+            start, end = match.span(match.lastindex or 0)
+            yield Mention(start, end, self._names.author(text[start:end].lower().replace("\\", "")))
+        for match in _SPELLED_ADDRESS.finditer(text) if _MAY_SPELL_ADDRESS.search(text) else ():
+            if not is_ordinary(match[1].lower()) or text[match.start() - 1 : match.start()] == "<":
+                yield Mention(*match.span(), self._names.author(f"{match[1]}@{match[2]}".lower()))
 
 
-def name_of(author: str) -> str:
-    """An author as a mention would spell them."""
-    return author.strip().lower().removeprefix("@").removeprefix("/").removeprefix("u/")
-
-
-def _is_distinctive(name: str) -> bool:
-    return len(name) > 5 or not (name.isalpha() or name.isdigit())
+def _site(link: str) -> str:
+    return "".join(_SITE.findall(link.lower())[:1])
