@@ -1,6 +1,5 @@
 """The second step: the tables, in Markdown."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -18,7 +17,6 @@ from rejoinder.training.reference.ampersand.tuning import FULL_SYSTEM, WINDOWS
 
 _VIEW_TITLES = ("Given roles", "Predicted roles", "Raw text")
 _ROLES = ("claim_f1", "premise_f1", "none_f1")
-_PUBLISHED_ONLY = "published only"
 
 LinkRow = tuple[str, Outcome | None, str]
 """A name, how the system did, and the paper's F1 with given (predicted) roles."""
@@ -56,7 +54,6 @@ class _Study:
             if system in units
         ]
         rows.append(["Default model", "its own", *self._cells(self.default.mined["raw"], _ROLES), ""])
-        rows.append(["Pointer network", "given", *[_PUBLISHED_ONLY] * 3, ""])
         return _table("Table 2: roles", ["System", "Spans", "Claim", "Premise", "None", "Published"], rows)
 
     def within(self) -> str:
@@ -72,7 +69,7 @@ class _Study:
             ("Nearest-claim rule", self.systems.nearest_claim(), ""),
             ("Default model", self.default, ""),
         ]
-        return self._links("Table 3: links within a post", "intra", rows, pointer=True)
+        return self._links("Table 3: links within a post", "intra", rows)
 
     def between(self) -> str:
         def run(system: str, *filters: Rule, discourse: bool = False, constrained: bool = True) -> Outcome | None:
@@ -92,7 +89,7 @@ class _Study:
             ("Full system on the parent only (ours)", run("qr", Rule(top=top.top, window=1), discourse=True), ""),
             ("Default model", self.default, ""),
         ]
-        return self._links("Table 4: links between posts", "inter", rows, pointer=False)
+        return self._links("Table 4: links between posts", "inter", rows)
 
     def windows(self) -> str:
         rows: list[LinkRow] = []
@@ -100,7 +97,7 @@ class _Study:
             for window in WINDOWS:
                 outcome = self.systems.run("intra", system, [Rule(window=window)], discourse=full)
                 rows.append((f"{name}, 0 to +{window}", outcome, "44.1 (40.3)" if full and window == 1 else ""))
-        return self._links("Table 5: links within a post, with the window clipped", "intra", rows, pointer=False)
+        return self._links("Table 5: links within a post, with the window clipped", "intra", rows)
 
     def whole(self) -> str:
         """The pipeline as `rejoinder train` sets it up, against the default model."""
@@ -121,7 +118,7 @@ class _Study:
 
     def parts(self) -> str:
         about = self.record.about
-        rows = [["Distant data", json.dumps(about["distant"]), ""]]
+        rows = [["Distant data", ", ".join(f"{count:,} {kind}" for kind, count in about["distant"].items()), ""]]
         if found := about.get("discourse"):
             beside = f"{found['held_out']:,} held-out relations; always the commonest: {found['majority']}"
             rows.append(["RST relation accuracy", f"{found['accuracy']} ({beside})", ""])
@@ -147,7 +144,7 @@ class _Study:
         beside = f"by chance {100 * chance:.1f}; with the main claim added {100 * used:.1f}"
         return f"{100 * alone:.1f} of {len(links)} links ({beside})"
 
-    def _links(self, title: str, scope: Scope, systems: Iterable[LinkRow], *, pointer: bool) -> str:
+    def _links(self, title: str, scope: Scope, systems: Iterable[LinkRow]) -> str:
         rows = []
         for name, outcome, paper in systems:
             if outcome is None:
@@ -156,8 +153,6 @@ class _Study:
             mined = outcome.mined
             cells = [self._cells(mined[view], [f"{scope}_f1"])[0] if view in mined else "" for view in VIEWS]
             rows.append([name, *cells, paper, _dev(outcome)])
-        if pointer:
-            rows.append(["Pointer network", *[_PUBLISHED_ONLY] * 2, "", "", ""])
         return _table(title, ["System", *_VIEW_TITLES, "Published, given (predicted)", "Dev"], rows)
 
     def _cells(self, mined: Sequence[Thread], names: Iterable[str]) -> list[str]:
@@ -175,7 +170,9 @@ def _dev(outcome: Outcome) -> str:
 
 def _settings(outcome: Outcome) -> str:
     rule = asdict(outcome.rule or Rule())
-    return ", ".join(f"{name} {value}" for name, value in rule.items()) + (", longer training" * outcome.longer)
+    return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in rule.items() if value is not None) + (
+        ", longer training" * outcome.longer
+    )
 
 
 def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

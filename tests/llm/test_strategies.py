@@ -212,8 +212,11 @@ def test_links_follow_the_llms_polarity(server, miner, thread, said):
     mined = Miner(miner.model, llm=server.llm("isolated"), layers=["polarity", "links"]).mine(thread)
     tree = Tree(mined)
     assert mined.mined.settings["llm"] == {"name": "scripted", "strategy": "isolated"}
+    linked = 0
     for post in mined.posts[1:]:
         assert (post.polarity, post.by, post.scores) == (said, "scripted", None)
         links = [link for unit in tree.units_in[post.id] for link in tree.links_from[unit.id]]
         sides = {link.polarity for link in links if tree.units[link.target].post == post.parent}
         assert not sides or said in sides
+        linked += bool(sides)
+    assert linked == 0 if said == "neutral" else linked >= 4

@@ -18,7 +18,13 @@ def basis_of(thread: Thread) -> str:
     ]
     units = [(it.id, it.post, it.start, it.end, it.role, it.score, it.by) for it in thread.units]
     links = [(it.source, it.target, it.polarity, it.kind, it.score, it.by) for it in thread.links]
-    return sha256(to_json([thread.title, posts, units, links])).hexdigest()[:16]
+    statements = thread.insight.statements if thread.insight else []
+    # Of the insight itself, only what a person gave. The rest follows from it.
+    answers = [
+        (it.text, [(check.post, check.side) for check in it.checks], it.sides if it.by in (None, PERSON) else None)
+        for it in statements
+    ]
+    return sha256(to_json([thread.title, posts, units, links, answers])).hexdigest()[:16]
 
 
 def stamped(thread: Thread) -> Thread:

@@ -13,12 +13,13 @@ from rejoinder.insight import refreshed
 from rejoinder.insight.freshness import stamped
 from rejoinder.thread import Post, Thread, Unit, unit_id
 from rejoinder.thread.record import Record
+from rejoinder.thread.statements import POSITIONS
 
 R = TypeVar("R", bound=Record)
 
 _BLANKS = {None: "[link]", "": "[name]"}
 # Fields that hold Rejoinder's own words.
-_OWN_WORDS = {"by", "parent_by", "model", "hash", "basis", "platform", "language", "time", "unjudged"}
+_OWN_WORDS = {"by", "parent_by", "llm", "model", "hash", "basis", "platform", "language", "time", "unjudged"}
 
 
 def anonymized(threads: Iterable[Thread]) -> Iterator[Thread]:
@@ -140,7 +141,7 @@ class _Disguise:
         if isinstance(value, dict):
             keys = (key if field == "settings" else self._disguised(key, field) for key in value)
             items = zip(keys, value.values(), strict=True)
-            return {key: self._disguised(item, field) for key, item in items if key is not None}
+            return {key: item if item in POSITIONS else self._disguised(item, field) for key, item in items if key}
         if not isinstance(value, str):
             return value
         # A post, a unit and a person may all be called "7", and then the field's name decides.
