@@ -1,10 +1,11 @@
 """Telling the truth in a thread from predictions, and hiding it from the system that is measured."""
 
 from collections.abc import Collection
+from typing import Any
 
 from rejoinder.mining.labelling import set_verdict
 from rejoinder.mining.protocols import Verdict
-from rejoinder.thread import Link, Post, Thread, Unit, is_truth
+from rejoinder.thread import PERSON, Link, Post, Thread, Unit, is_truth
 
 
 def true_replies(thread: Thread) -> list[Post]:
@@ -20,6 +21,12 @@ def true_units(thread: Thread) -> list[Unit]:
     """The units that came with a corpus or from a person, and those that a true link needs as its ends."""
     ends = {end for link in true_links(thread) for end in (link.source, link.target)}
     return [unit for unit in thread.units if is_truth(unit) or unit.id in ends]
+
+
+def true_statements(thread: Thread) -> list[dict[str, Any]]:
+    """The statements whose sides came with a corpus or from a person."""
+    statements = thread.insight.model_dump(by_alias=True).get("statements", []) if thread.insight else []
+    return [statement for statement in statements if statement.get("by") in (None, PERSON)]
 
 
 def has_structure(thread: Thread) -> bool:

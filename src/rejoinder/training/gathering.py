@@ -1,12 +1,13 @@
 """Reading the sources that `rejoinder train` is given."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from rejoinder.errors import InputError
-from rejoinder.evaluation.truth import has_structure, has_truth, true_replies
+from rejoinder.evaluation.truth import blind, group_of, has_structure, has_truth, true_replies, true_statements
 from rejoinder.mining.loading import MANIFEST
 from rejoinder.sources import read
 from rejoinder.thread import Thread, parse
@@ -16,20 +17,37 @@ LABELS_SUFFIX = ".labels.jsonl"
 """Marks documents whose posts have only ids and labels, because their text is not ours to publish."""
 
 
-def gather(train: Sequence[str], dev: Sequence[str], unlabelled: Sequence[str], *, out: Path, **settings: Any) -> Job:
+def gather(
+    train: Sequence[str],
+    dev: Sequence[str],
+    unlabelled: Sequence[str],
+    *,
+    out: Path,
+    hold_out: Sequence[str] = (),
+    **settings: Any,
+) -> Job:
     job = Job(out, {}, unlabelled={source: list(read(source)) for source in unlabelled}, **settings)
     if out.is_dir() and any(out.iterdir()) and not (job.checkpoints.is_dir() or (out / MANIFEST).exists()):
         raise InputError(f"{out} holds other files; name a new or empty folder")
-    job.train.update(_labelled(train, job.unlabelled))
-    job.dev.update(_labelled(dev, job.unlabelled))
-    return job
+    texts = {thread.id: thread for corpus in job.unlabelled.values() for thread in corpus}
+    job.train.update(_labelled(train, texts))
+    job.dev.update(_labelled(dev, texts))
+    held_out = frozenset(group_of(thread) for source in hold_out for thread in _threads(source, texts))
+    return replace(job, held_out=held_out)
 
 
-def _labelled(sources: Sequence[str], unlabelled: Corpora) -> Corpora:
+def _threads(source: str, texts: dict[str, Thread]) -> list[Thread]:
+    if source.endswith(LABELS_SUFFIX):
+        return with_text(source, texts)
+    threads = list(read(source))
+    texts.update({thread.id: blind(thread) for thread in threads if thread.id not in texts})
+    return threads
+
+
+def _labelled(sources: Sequence[str], texts: dict[str, Thread]) -> Corpora:
     corpora = {}
     for source in sources:
-        threads = _with_text(source, unlabelled) if source.endswith(LABELS_SUFFIX) else read(source)
-        corpora[source] = list(filter(has_truth, threads))
+        corpora[source] = [thread for thread in _threads(source, texts) if has_truth(thread) or true_statements(thread)]
         if not corpora[source]:
             raise InputError(f"{source} has no labels from a corpus or a person; correct some, or use --unlabelled")
         if not any(map(_has_labelled_text, corpora[source])):
@@ -38,18 +56,19 @@ def _labelled(sources: Sequence[str], unlabelled: Corpora) -> Corpora:
 
 
 def _has_labelled_text(thread: Thread) -> bool:
-    return has_structure(thread) or any(reply.text.strip() for reply in true_replies(thread))
+    return bool(has_structure(thread) or true_statements(thread) or any(it.text.strip() for it in true_replies(thread)))
 
 
-def _with_text(source: str, unlabelled: Corpora) -> list[Thread]:
-    threads = {thread.id: thread for corpus in unlabelled.values() for thread in corpus}
+def with_text(source: str, threads: Mapping[str, Thread]) -> list[Thread]:
+    """The threads of a labels file. One that lists no posts has them all."""
     joined = []
     for number, line in enumerate(Path(source).read_bytes().splitlines(), 1):
         try:
             labels = json.loads(line)
             thread = threads[labels["id"]].to_dict()
             posts = {post["id"]: post for post in thread["posts"]}
-            joined.append(parse(thread | labels | {"posts": [posts[post["id"]] | post for post in labels["posts"]]}))
+            listed = [posts[post["id"]] | post for post in labels.get("posts", thread["posts"])]
+            joined.append(parse(thread | labels | {"posts": listed}))
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{source}, line {number}: its text is missing; name it with --unlabelled") from None
     return joined

@@ -21,9 +21,12 @@ class Job:
     unlabelled: Corpora = field(default_factory=dict)
     base: str | None = None
     teacher: str | None = None
+    adapter: Path | None = None
     rst: Path | None = None
     epochs: float | None = None
     device: str | None = None
+    held_out: frozenset[str] = frozenset()
+    """Groups that must not be read even without their labels."""
 
     @property
     def checkpoints(self) -> Path:
@@ -32,7 +35,9 @@ class Job:
 
     def checkpoint(self, name: str, *settings: object) -> Path:
         """The path of a checkpoint, named after all that it depends on, so that no other run resumes it."""
-        inputs = hashlib.sha256(repr((self._data_hash, self.base, self.teacher, settings)).encode()).hexdigest()
+        inputs = hashlib.sha256(
+            repr((self._data_hash, self.base, self.teacher, self.adapter, sorted(self.held_out), settings)).encode()
+        ).hexdigest()
         return self.checkpoints / name.replace(".", f"-{inputs[:8]}.")
 
     @cached_property
