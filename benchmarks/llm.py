@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks.partial_threads import sample
+from benchmarks.llm_study.partial_threads import sample
 from rejoinder import Miner, Post, Thread, Tree, read, write
 from rejoinder.evaluation import blind, score
 from rejoinder.evaluation.comparison import compare

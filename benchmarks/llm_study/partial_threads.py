@@ -9,11 +9,11 @@ from rejoinder import Post, Thread, read
 
 
 def sample(path: Path, pairs: int) -> list[Thread]:
-    """Random threads with at least two replies each, until they hold this many pairs."""
+    """Random threads with at least two replies each, until they hold this many pairs or none is left."""
     threads = [thread for thread in _joined(read(path)) if len(thread.posts) > 2]
     random.Random(0).shuffle(threads)
     chosen = []
-    while pairs > 0:
+    while threads and pairs > 0:
         chosen.append(threads.pop())
         pairs -= len(chosen[-1].posts) - 1
     return chosen
