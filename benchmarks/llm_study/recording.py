@@ -65,7 +65,9 @@ class Recording:
             if not files or len(files[-1]) + len(system) + len(turns) > FILE_CHARACTERS:
                 files.append("")
                 shown = None
-            files[-1] += turns if system == shown else f"##### SYSTEM MESSAGE of the requests below\n{system}\n\n{turns}"
+            files[-1] += (
+                turns if system == shown else f"##### SYSTEM MESSAGE of the requests below\n{system}\n\n{turns}"
+            )
             shown = system
         for number, text in enumerate(files, 1):
             (folder / f"requests-{number}.txt").write_text(text, encoding="utf-8")

@@ -39,11 +39,12 @@ def gguf_file(repository):
 
 
 @contextmanager
-def serving(program, model, *, context=4096, threads=1, port=0):
+def serving(program, model, *, context=4096, threads=1, port=0, slots=1):
     """Run the server and yield its base URL."""
     with socket.create_server(("127.0.0.1", port)) as free:
         port = free.getsockname()[1]
-    options = f"--port {port} --ctx-size {context} --threads {threads} --parallel 1 --flash-attn on --no-warmup"
+    options = f"--port {port} --ctx-size {context} --threads {threads} --flash-attn on --no-warmup"
+    options += f" --parallel {slots} --kv-unified"
     with subprocess.Popen([program, "--model", model, "--log-disable", *options.split()]) as server:
         try:
             while not _is_ready(port):

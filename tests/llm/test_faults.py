@@ -2,12 +2,17 @@
 
 import json
 import socket
+import sqlite3
 import threading
+import time
+from contextlib import closing
 
 import pytest
 
 from rejoinder import RejoinderError
 from rejoinder.mining.llm import LLM, STRATEGIES, Pair
+from rejoinder.mining.llm.cache import default_path
+from rejoinder.mining.llm.strategies import UNUSABLE
 from tests.llm.scripted import Reply, data_in, error, label_of, prompt_tokens, right_answers, running, says, some_pairs
 
 AT_ONCE = [("retry-after-ms", "1")]
@@ -110,9 +115,15 @@ def test_no_usable_answer_is_counted_and_never_guessed(server, strategy):
     assert set(llm.ask(some_pairs(8))) == {(None, None, None, "the LLM gave no usable answer")}
     assert llm.usage.unanswered == 8
     assert len(server.requests) <= 8
-    again = server.llm(strategy)
-    again.ask(some_pairs(8))
-    assert (again.usage.unanswered, again.usage.requests) == (8, 0)
+    server.behave = says
+    assert_all_right(server.llm(strategy), some_pairs(8))
+
+
+def test_a_failure_that_an_old_cache_holds_is_asked_again(server):
+    server.llm().ask(some_pairs(2))
+    with closing(sqlite3.connect(default_path(), isolation_level=None)) as cache:
+        cache.execute("UPDATE answers SET verdict = ?", [json.dumps(UNUSABLE)])
+    assert_all_right(server.llm(), some_pairs(2))
 
 
 @pytest.mark.parametrize(
@@ -194,6 +205,47 @@ def test_a_thinking_model_is_asked_not_to_think(server):
     )
     assert_all_right(server.llm("isolated"), some_pairs(2))
     assert all(request["temperature"] == 0 and request["max_tokens"] < 100 for request in server.requests)
+
+
+@pytest.mark.parametrize("strategy", ["isolated", "batched"])
+@pytest.mark.parametrize("context", [None, 2048])
+def test_unmarked_thoughts_get_the_room_that_the_window_has(server, strategy, context):
+    thoughts = "Okay, the premise attacks the claim. But wait"
+
+    def vllm(request):
+        if prompt_tokens(request) + request["max_tokens"] > 2048:
+            return Reply(400, {"message": "This model's maximum context length is 2048 tokens.", "code": 400})
+        if request["max_tokens"] < 600:
+            return says(request, thoughts, finish="length")
+        return says(request, f"{thoughts}, no.</think>{json.dumps(right_answers(request))}")
+
+    server.behave = vllm
+    assert_all_right(server.llm(strategy, context=context), some_pairs(24, words=60))
+
+
+def test_thoughts_that_never_end_give_no_label(server):
+    server.behave = lambda request: says(request, "Okay, the premise attacks the claim. But wait", finish="length")
+    assert server.llm("isolated").ask(some_pairs(1)) == [UNUSABLE]
+
+
+def test_slots_that_share_a_memory_get_fewer_requests_at_once(server):
+    running = []
+
+    def llama_cpp(request):
+        company = {id(request)}
+        running.append(company)
+        for other in list(running):
+            other.add(id(request))
+            company |= other
+        time.sleep(0.02)
+        running[:] = [other for other in running if other is not company]
+        if len(company) > 1 or "Claim 5 " in str(request):
+            return error(500, "Context size has been exceeded.", type="server_error")
+        return says(request)
+
+    server.behave = llama_cpp
+    reasons = [verdict.unjudged for verdict in server.llm("isolated").ask(some_pairs(12))]
+    assert reasons == [None] * 5 + ["too long for the LLM's context"] + [None] * 6
 
 
 @pytest.mark.parametrize("has_tools", [True, False])

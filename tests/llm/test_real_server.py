@@ -1,5 +1,7 @@
 """Every strategy against llama.cpp. The model is too small to be right, so these check the exchange alone."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from rejoinder import Miner
@@ -13,8 +15,8 @@ WINDOW = 512
 def llama():
     if not (program := find_program()):
         pytest.skip("needs llama-server or micromamba on PATH")
-    with serving(program, gguf_file("HuggingFaceTB/SmolLM2-135M-Instruct"), context=WINDOW) as url:
-        yield lambda strategy, **options: LLM("SmolLM2", base_url=url, strategy=strategy, parallel=1, **options)
+    with serving(program, gguf_file("HuggingFaceTB/SmolLM2-135M-Instruct"), context=WINDOW, slots=4) as url:
+        yield lambda strategy, **options: LLM("SmolLM2", base_url=url, strategy=strategy, **{"parallel": 1, **options})
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
@@ -25,7 +27,9 @@ def test_every_strategy(llama, miner, thread, strategy):
     replies = Miner(miner.model, llm=llm, layers=["polarity"]).mine(thread).posts[1:]
 
     assert llm.usage.asked == 2
-    assert llm.usage.input_tokens == pytest.approx(dry.usage.input_tokens, rel=0.2)
+    # A model that rambles is asked again, with more room.
+    sizes = [used.input_tokens / used.requests for used in (llm.usage, dry.usage)]
+    assert sizes[0] == pytest.approx(sizes[1], rel=0.25)
     assert llm.usage.unanswered == sum(post.unjudged == "the LLM gave no usable answer" for post in replies)
     assert all(post.unjudged or post.by == "SmolLM2" for post in replies)
     if strategy in ("batched", "cascade"):
@@ -38,6 +42,13 @@ def test_an_overflow_is_recognised(llama):
     verdicts = llama("batched").ask([Pair("Cars are bad. " * WINDOW, "Yes."), Pair("Cars are bad.", "No.")])
     assert verdicts[0].unjudged == "too long for the LLM's context"
     assert verdicts[1].polarity
+
+
+def test_pairs_that_fit_one_at_a_time_are_all_answered(llama):
+    pairs = [Pair(f"{n} cars are bad. " * 12, "Yes.") for n in range(3)]
+    llm = llama("batched", parallel=4, context=WINDOW)
+    with ThreadPoolExecutor(3) as callers:
+        assert all(verdict.polarity for (verdict,) in callers.map(llm.ask, ([pair] for pair in pairs)))
 
 
 def test_a_post_cannot_end_its_turn(llama):

@@ -22,6 +22,7 @@ _TERM = re.compile(
     re.IGNORECASE,
 )
 _DENIED = re.compile(r"""["'*]*(?:\?|\s*[:=-]?\s*["'*]*(?:no|none|false)\W*$)""", re.IGNORECASE | re.MULTILINE)
+_OPENS_AS_ANSWER = re.compile(r"\W*(?:json\s*)?(?:\{|(?:support|attack|neutral)s?[\"'*]*[.,:;!\n])", re.IGNORECASE)
 _WHOLE_SENTENCES = re.compile(r".*[.!?\n]", re.DOTALL)
 _ENTRY = re.compile(r"""["'](\d+-\d+)["']\s*:\s*["']([^"'\n]*)["']""")
 
@@ -50,8 +51,9 @@ class Answer:
         return thoughts.end() if thoughts else 0
 
     @property
-    def is_blank(self) -> bool:
-        return not self.text[self.start :].strip()
+    def is_only_thought(self) -> bool:
+        """Whether it was cut before it began. A template that opens `<think>` itself leaves thoughts unmarked."""
+        return self.cut and not _OPENS_AS_ANSWER.match(self.text, self.start)
 
     def verdict(self, labels: Collection[Polarity]) -> Verdict | None:
         """The answer to a single pair."""

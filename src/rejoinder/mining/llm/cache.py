@@ -7,10 +7,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from rejoinder.errors import ModelError
 from rejoinder.files import home
-from rejoinder.mining.protocols import Verdict
 
 # Part of the file's name. Raise it when the table or the way of reading answers changes.
 VERSION = 1
@@ -24,6 +24,13 @@ def key_of(*question: object) -> str:
     return hashlib.sha256(json.dumps(question).encode()).hexdigest()[:32]
 
 
+class Stored(NamedTuple):
+    """An answer as plain data, and the tokens that it cost."""
+
+    value: Any
+    tokens: int
+
+
 class AnswerCache:
     """Safe to share between threads and processes. With no path, it holds nothing."""
 
@@ -32,16 +39,15 @@ class AnswerCache:
         self._lock = threading.Lock()
         self._database: sqlite3.Connection | None = None
 
-    def get(self, key: str) -> tuple[Verdict, int] | None:
-        """The stored verdict and the tokens that it cost."""
+    def get(self, key: str) -> Stored | None:
         with self._opened() as database:
             row = database and database.execute("SELECT verdict, tokens FROM answers WHERE key = ?", [key]).fetchone()
-        return (Verdict(*json.loads(row[0])), row[1]) if row else None
+        return Stored(json.loads(row[0]), row[1]) if row else None
 
-    def put(self, key: str, verdict: Verdict, tokens: int) -> None:
+    def put(self, key: str, value: object, tokens: int) -> None:
         with self._opened() as database:
             if database:
-                database.execute("REPLACE INTO answers VALUES (?, ?, ?)", [key, json.dumps(verdict), tokens])
+                database.execute("REPLACE INTO answers VALUES (?, ?, ?)", [key, json.dumps(value), tokens])
 
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection | None]:

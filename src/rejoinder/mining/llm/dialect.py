@@ -6,8 +6,6 @@ from typing import Any, Literal
 
 from rejoinder.mining.llm.prompts import Prompt
 
-THINKING_TOKENS = 4096
-
 _DISPENSABLE = ("temperature", "seed", "logprobs", "reasoning_effort", "tool_choice")
 _ABOUT_SCHEMAS = re.compile(r"response.format|json.schema|structured.output|grammar", re.IGNORECASE)
 _ABOUT_TOOLS = re.compile(r"tool|function", re.IGNORECASE)
@@ -21,11 +19,8 @@ class Dialect:
     thinking: Literal["unseen", "off", "allowed"] = "unseen"
     rejected: frozenset[str] = frozenset()
 
-    def answer_tokens(self, prompt: Prompt) -> int:
-        return prompt.answer_tokens + (THINKING_TOKENS if self.thinking == "allowed" else 0)
-
     def parameters(self, prompt: Prompt) -> dict[str, Any]:
-        chosen: dict[str, Any] = {self.length_name: self.answer_tokens(prompt), "temperature": 0, "seed": 0}
+        chosen: dict[str, Any] = {self.length_name: prompt.answer_tokens, "temperature": 0, "seed": 0}
         if "logprobs" not in self.rejected:
             chosen |= {"logprobs": True, "top_logprobs": 10}
         if self.thinking != "unseen":

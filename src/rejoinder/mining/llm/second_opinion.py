@@ -82,7 +82,7 @@ class LLM:
         self._threshold = threshold
         self._address = endpoint.shown
         ledger = Ledger(None if dry_run else max_tokens)
-        self._chat = Chat(None if dry_run else Server(name, endpoint, timeout), ledger, context)
+        self._chat = Chat(None if dry_run else Server(name, endpoint, timeout), ledger, context, parallel)
         self._cache = AnswerCache(default_path() if cache else None)
         self._parallel = parallel
         self._pool = ThreadPoolExecutor(parallel, "rejoinder-llm")

@@ -15,6 +15,7 @@ CONNECT_SECONDS = 10
 
 _NO_CREDIT = "insufficient_quota"
 _TOO_LONG = re.compile(r"context.(?:length|size|window)|maximum model length|prompt is too long", re.IGNORECASE)
+_CROWDED = "Context size has been exceeded"
 _WINDOW = re.compile(r"(?:n_ctx['\"]: |maximum context length is (?:only )?)(\d+)")
 
 
@@ -23,6 +24,10 @@ class TooLong(Exception):
 
     def __init__(self, window: int | None = None) -> None:
         self.window = window
+
+
+class Crowded(TooLong):
+    """llama.cpp's slots share one memory. When it fills, every running request fails, however short."""
 
 
 class Complaint(ModelError):
@@ -128,6 +133,8 @@ class Server:
             return ModelError(f"{opening}; add credit to the account and run again")
         if status in (429, 503):
             return ModelError(f"{opening}; wait, then run again with a lower --llm-parallel")
+        if _CROWDED in whole:
+            return Crowded()
         if status == 413 or _TOO_LONG.search(whole):
             window = _WINDOW.search(whole)
             return TooLong(int(window[1]) if window else None)

@@ -163,15 +163,18 @@ class Inquiry:
         return key_of(self._scope, pair)
 
     def _recall(self, pair: Pair, key: str) -> bool:
-        if found := self.cache.get(key):
-            self.verdicts[pair] = found[0]
-            self.chat.ledger.add(cached=1, cached_tokens=found[1])
-        return found is not None
+        found = self.cache.get(key)
+        # The first release stored failures too.
+        if not (found and (verdict := Verdict(*found.value)).polarity):
+            return False
+        self.verdicts[pair] = verdict
+        self.chat.ledger.add(cached=1, cached_tokens=found.tokens)
+        return True
 
     def _keep(self, pair: Pair, key: str, verdict: Verdict, cost: int) -> None:
         self.verdicts[pair] = verdict
-        # A dry run's answers are made up, and the next run may have a larger window.
-        if self.chat.server and verdict is not TOO_LONG:
+        # A dry run's answers are made up, and a failure may pass with another window, setting or day.
+        if self.chat.server and verdict.polarity:
             self.cache.put(key, verdict, cost)
 
 
