@@ -96,12 +96,19 @@ def test_a_source_or_labels_are_not_replaced_where_no_copy_may_stay(labelled, tm
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+def test_a_table_that_has_grown_keeps_a_persons_labels(labelled, tmp_path):
+    table = tmp_path / "comments.csv"
+    table.write_text('id,parent,text\n1,,Ban cars downtown.\n2,1,"No, that is unfair."\n3,2,It is fair.\n')
+    run("mine", table, "-o", labelled[1])
+    assert [post.by == "person" for post in next(rejoinder.read(labelled[1])).posts] == [False, True, False]
+
+
 def test_files_of_one_name_give_different_threads(tmp_path):
     for folder in "xy":
         (tmp_path / folder).mkdir()
-        (tmp_path / folder / "comments.csv").write_text(f"id,parent,text\n1,,About {folder}\n2,1,No\n")
+        (tmp_path / folder / "comments.csv").write_text(f"id,parent,text\n1,,Ban cars\n2,1,About {folder}\n")
         run("convert", tmp_path / folder / "comments.csv", "-o", f"{tmp_path}/out/")
-    assert sorted(thread.posts[0].text for thread in rejoinder.read(tmp_path / "out")) == ["About x", "About y"]
+    assert sorted(thread.posts[1].text for thread in rejoinder.read(tmp_path / "out")) == ["About x", "About y"]
 
 
 @posix

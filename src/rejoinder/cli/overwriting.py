@@ -81,8 +81,8 @@ def with_labels_at(destination: Destination, threads: Iterable[Thread]) -> Itera
     """
     from rejoinder.live.corrections import corrected, corrections_in
 
-    def held_in(path: Path) -> dict[str, Thread]:
-        return {thread.id: thread for thread in labelled_in(path)}
+    def held_in(path: Path) -> dict[object, Thread]:
+        return {key: thread for thread in labelled_in(path) for key in (_opening(thread), thread.id)}
 
     path, format = destination.path, destination.format.name
     if path is None or format not in _HOLD_LABELS:
@@ -92,11 +92,17 @@ def with_labels_at(destination: Destination, threads: Iterable[Thread]) -> Itera
     for thread in threads:
         if destination.is_folder:
             held = held_in(path / file_name(thread, format))
-        if thread.id in held and not (thread.units or any(post.polarity for post in thread.posts)):
-            corrections = corrections_in(held[thread.id])
+        earlier = held and (held.get(thread.id) or held.get(_opening(thread)))
+        if earlier and not (thread.units or any(post.polarity for post in thread.posts)):
+            corrections = corrections_in(earlier)
             thread, lapsed = corrected(thread, corrections)
             click.echo(f"Keeping {len(corrections) - len(lapsed):,} of a person's labels from {path}", err=True)
         yield thread
+
+
+def _opening(thread: Thread) -> tuple[tuple[str, str], ...]:
+    """What a table keeps as it grows, though its id changes."""
+    return tuple((post.id, post.text) for post in thread.posts[:2])
 
 
 def labelled_in(path: Path) -> Iterator[Thread]:

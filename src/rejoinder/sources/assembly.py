@@ -109,12 +109,9 @@ def assemble(pieces: Iterable[Piece], platform: str | None = None, why: str = AB
 
 
 def told_apart(thread: Thread) -> Thread:
-    """For a thread that is named after its file. Files share names, so the id also gets a checksum of the opening.
-
-    Only the first text counts, so the id stays as the discussion grows.
-    """
-    opening = next((post.text for post in thread.posts if post.text), "")
-    return thread.model_copy(update={"id": f"{thread.id}-{crc32(' '.join(opening.split()).encode()):08x}"})
+    """For a thread that is named after its file. Files share names, so the id also gets a checksum of the texts."""
+    texts = "\n".join(sorted(" ".join(post.text.split()) for post in thread.posts))
+    return thread.model_copy(update={"id": f"{thread.id}-{crc32(texts.encode()):08x}"})
 
 
 def _top(post: str, parents: dict[str, str | None], tops: dict[str, str]) -> str:
