@@ -18,7 +18,6 @@ import rejoinder
 from rejoinder.export.summary.digest import Digest, one_line
 from rejoinder.insight import analyse
 from rejoinder.insight.passages import passages
-from rejoinder.insight.stance import camp
 from rejoinder.thread import Thread, Tree
 
 TOP = 5
@@ -33,7 +32,7 @@ def lists(thread: Thread) -> dict[str, list[str]]:
     answered = []
     for post in sorted(replies, key=lambda post: -len(tree.replies[post.id]))[:TOP]:
         stance = digest.insight.stance.get(post.id) if digest.insight.two_sided else None
-        side = stance and camp((stance.pro, stance.con))
+        side = stance and abs(stance.pro - stance.con) >= 0.4 and ("for" if stance.pro > stance.con else "against")
         answered.append(f"[{side or ''}] {one_line(post.text[passages(post.text)[0].start :])}")
     return {"Key points": points, "Most answered": answered}
 

@@ -1,22 +1,29 @@
 """The whole analysis: a model's labels, an optional second opinion, and the insight that follows."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from typing import cast
 
 from rejoinder.errors import InputError
 from rejoinder.insight import analyse
+from rejoinder.insight.sides import opening_position
 from rejoinder.mining.labelling import Labelling, given_labels, set_verdict, unchanged_posts
 from rejoinder.mining.loading import load_model
-from rejoinder.mining.protocols import Model, Reading, SecondOpinion, Verdict
+from rejoinder.mining.protocols import Model, Reading, SecondOpinion, SideReader, Verdict
+from rejoinder.mining.siding import Siding, asked, distinct, is_persons, stored
 from rejoinder.parallel import cores, ordered_map
 from rejoinder.thread import Post, Provenance, Thread, Tree, check
+from rejoinder.thread.insight import Insight
+from rejoinder.thread.statements import Statement
 
 LABELS = ("polarity", "units", "links")
 LAYERS = (*LABELS, "insight")
+KEEPABLE = (*LABELS, "statements")
 
+Statements = str | Iterable[str | Statement]
 OnPost = Callable[[Post], None]
 OnError = Callable[[Thread, Exception], None]
 
@@ -27,7 +34,9 @@ class Miner:
     Args:
         model: A folder made by `rejoinder train`, or a loaded model. By default the shipped one.
         llm: A second opinion on polarity, such as `rejoinder.mining.llm.LLM`.
-        keep: Layers to take from the input: polarity, units, links. Links bring their units.
+        statements: Sentences to count the people for and against. By default the opening post's position, if any.
+        keep: Layers to take from the input: polarity, units, links, statements. Links bring their units. Of a
+            statement only the text is taken, unless a person gave its sides.
         layers: Layers to produce: polarity, units, links, insight.
         device: "cpu" or "cuda".
         workers: Posts to read at once. By default one per core.
@@ -38,13 +47,16 @@ class Miner:
         model: str | Path | Model | None = None,
         *,
         llm: SecondOpinion | None = None,
+        statements: Statements = (),
         keep: Collection[str] = (),
         layers: Collection[str] = LAYERS,
         device: str = "cpu",
         workers: int | None = None,
     ) -> None:
-        self.keep = _layers(keep, LABELS)
+        self.keep = _layers(keep, KEEPABLE)
         self.layers = _layers(layers, LAYERS)
+        self.statements = asked(statements)
+        self._check_can_count(self.statements or "statements" in self.keep)
         self.model = load_model(model, device) if model is None or isinstance(model, str | Path) else model
         self.llm = llm
         self.workers = workers or cores()
@@ -67,19 +79,29 @@ class Miner:
         """Whether an earlier result's labels are those that this miner would give."""
         return previous.mined is not None and previous.mined == self.provenance and not previous.mined.unfinished
 
-    def mine(self, thread: Thread, *, previous: Thread | None = None, on_post: OnPost | None = None) -> Thread:
+    def mine(
+        self,
+        thread: Thread,
+        *,
+        statements: Statements = (),
+        previous: Thread | None = None,
+        on_post: OnPost | None = None,
+    ) -> Thread:
         """Return a mined copy of the thread.
 
         Args:
+            statements: More of them, for this thread alone.
             previous: This miner's result for an earlier state of the thread. Only what changed is mined again.
             on_post: Called with each post, in reading order, once the model has labelled it.
         """
         if not isinstance(thread, Thread):
             raise TypeError(f"this takes a Thread, not a {type(thread).__name__}; loop over `rejoinder.read(source)`")
         predict = [layer for layer in self.layers if layer not in self.keep]
-        mined = self._label(check(given_labels(thread, self.keep)), predict, previous, on_post)
+        given = check(given_labels(thread, self.keep))
+        chosen = self._statements(Tree(given), stored(thread), asked(statements))
+        mined = self._label(given, predict, previous, on_post, chosen)
         mined.mined = self.provenance
-        return analyse(mined) if "insight" in self.layers else mined
+        return analyse(mined, previous=previous) if "insight" in self.layers else mined
 
     def pipe(
         self, threads: Iterable[Thread], *, on_post: OnPost | None = None, on_error: OnError | None = None
@@ -119,7 +141,32 @@ class Miner:
 
         return list(ordered_map(self._miners, judge_pair, pairs, self.workers + 2))
 
-    def _label(self, given: Thread, predict: list[str], previous: Thread | None, on_post: OnPost | None) -> Thread:
+    def _check_can_count(self, wanted: object) -> None:
+        if wanted and "insight" not in self.layers:
+            raise InputError("sides on a statement are part of the layer 'insight'; add that to the layers")
+
+    def _statements(self, tree: Tree, held: list[Statement], more: list[Statement]) -> list[Statement]:
+        self._check_can_count(more)
+        chosen = [*self.statements, *more, *(held if "statements" in self.keep else ())]
+        opening = opening_position(tree)
+        # A model that reads no sides should not have to wait for another one unasked.
+        if opening and not chosen and "insight" in self.layers and isinstance(self.model, SideReader):
+            chosen = [Statement(text=opening)]
+        every = distinct([*chosen, *filter(is_persons, held)])
+        return [statement.model_copy(update={"opening": statement.text == opening}) for statement in every]
+
+    @cached_property
+    def _side_reader(self) -> SideReader:
+        return self.model if isinstance(self.model, SideReader) else cast(SideReader, load_model())
+
+    def _label(
+        self,
+        given: Thread,
+        predict: list[str],
+        previous: Thread | None,
+        on_post: OnPost | None,
+        statements: Sequence[Statement] = (),
+    ) -> Thread:
         labelling = Labelling(given, predict, self.model)
         tree = labelling.tree
         same: set[str] = set()
@@ -133,26 +180,36 @@ class Miner:
             same = unchanged_posts(tree, Tree(given_labels(previous, self.keep)), self.model.reach, keeps_units)
         changed = [post for post in tree.walk() if post.id not in same]
 
-        def read(post: Post) -> Reading:
-            return self.model.read(tree, post)
+        siding = Siding(tree, statements, self._side_reader, stored(previous), same) if statements else None
+        to_read = {post.id for post in changed if labelling.wants_reading(post)}
+        to_visit = to_read | {post.id for post in given.posts if siding and siding.wants(post)}
 
-        readings = ordered_map(self._readers, read, filter(labelling.wants_reading, changed), 3 * self.workers)
+        def visit(post: Post) -> Reading | None:
+            reading = self.model.read(tree, post) if post.id in to_read else None
+            if siding:
+                siding.read(post)
+            return reading
+
+        visits = ordered_map(self._readers, visit, (it for it in tree.walk() if it.id in to_visit), 3 * self.workers)
         for post in tree.walk():
+            reading = next(visits) if post.id in to_visit else None
             if post.id in same:
                 labelling.copy(post, earlier)
             else:
-                labelling.label(post, next(readings) if labelling.wants_reading(post) else None)
+                labelling.label(post, reading)
             if on_post:
                 on_post(post)
         if self.llm and (replies := [post for post in changed if labelling.can_reconsider(post)]):
             for reply, verdict in self.llm.reconsider(tree, replies).items():
                 set_verdict(tree.posts[reply], verdict)
-        return labelling.finish()
+        mined = labelling.finish()
+        mined.insight = Insight(statements=siding.finish()) if siding else None
+        return mined
 
 
-def mine(thread: Thread) -> Thread:
+def mine(thread: Thread, *, statements: Statements = ()) -> Thread:
     """Return a copy of the thread, mined with the shipped model."""
-    return _default_miner().mine(thread)
+    return _default_miner().mine(thread, statements=statements)
 
 
 @cache

@@ -36,9 +36,7 @@ def test_key_points_lead_and_link_to_their_comments():
         post.url = f"https://example.org/c?id={post.id}&copy;=(1)"
     html = page(thread)
     assert [heading.text() for heading in html.css("h1, h2")][:2] == [TITLE, "Key points"]
-    [point] = [
-        item for item in html.css_first("ol").css("ol > li") if item.text().strip().startswith(f"Against: “{SHOPS}")
-    ]
+    [point] = [item for item in html.css_first("ol").css("ol > li") if item.text().strip().startswith(f"“{SHOPS}")]
     assert point.css_first("ul li").text() == f"Rebuttal: “{SALES}” — eve"
     assert point.css_first("a").attributes["href"] == "https://example.org/c?id=shops&copy;=%281%29"
 

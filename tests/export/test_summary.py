@@ -20,7 +20,7 @@ def summary(*threads, width=200, **console):
 def test_counts_come_first_and_then_key_points():
     text = summary(car_ban())
     assert text.startswith(f"{TITLE}\n10 posts by 8 people\nReplies: 4 support, 4 attack, 1 neutral\n")
-    assert text.index("Key points") < text.index(f"AGAINST “{SHOPS}” — cat") < text.index(f"rebuttal “{SALES}” — eve")
+    assert text.index("Key points") < text.index(f"“{SHOPS}” — cat") < text.index(f"rebuttal “{SALES}” — eve")
     assert text.index("Key points") < text.index("Concessions")
     assert "Incomplete" not in text
     assert "Not judged" not in text
@@ -60,7 +60,7 @@ def test_lines_fit_a_narrow_terminal():
 def test_a_terminal_without_unicode():
     out = io.TextIOWrapper(io.BytesIO(), "ascii")
     show([car_ban()], Console(file=out, width=200))
-    assert f'AGAINST "{SHOPS}" - cat'.encode() in out.buffer.getvalue()
+    assert f'"{SHOPS}" - cat'.encode() in out.buffer.getvalue()
     assert b"?" not in out.buffer.getvalue()
 
 

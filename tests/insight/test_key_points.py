@@ -3,7 +3,18 @@ import pytest
 from rejoinder.insight import analyse
 from rejoinder.insight.passages import MAX_JOINED_CHARACTERS, passages, wider
 from rejoinder.insight.wording import independence, plain, substance
-from tests.insight.threads import SALES, SHOPS, TITLE, add_link, add_unit, car_ban, sure, thread_of, words_of
+from tests.insight.threads import (
+    SALES,
+    SHOPS,
+    TITLE,
+    add_link,
+    add_unit,
+    car_ban,
+    sided_car_ban,
+    sure,
+    thread_of,
+    words_of,
+)
 
 
 def points_by_post(thread):
@@ -17,14 +28,14 @@ def replies(*texts, polarity="support", title=TITLE):
 
 
 def test_claims_that_say_the_same_are_one_point_counted_by_people():
-    points = points_by_post(car_ban())
+    points = points_by_post(sided_car_ban())
     assert points["air"] is points["air2"] is points["air3"]
     assert (points["air"].authors, points["air"].side) == (2, "for")
     assert points["walk"] is not points["shops"]
 
 
 def test_the_rebuttal_is_the_reply_with_substance():
-    thread = car_ban()
+    thread = sided_car_ban()
     point = points_by_post(thread)["shops"]
     assert (point.side, point.attackers, words_of(thread, point.rebuttal)) == ("against", 2, SALES)
 

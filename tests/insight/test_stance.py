@@ -60,8 +60,3 @@ def test_a_declared_verdict_outranks_the_model():
 def test_only_a_root_that_takes_a_position_has_sides(title, two_sided):
     thread = chain(sure("attack"), root=f"{title}\n\nhttps://example.org/story", title=title)
     assert analyse(thread).insight.two_sided is two_sided
-
-
-def test_a_position_that_nobody_takes_up_has_no_sides():
-    title = "Schools should start later"
-    assert not analyse(chain(sure("neutral"), root=title, title=title)).insight.two_sided

@@ -1,6 +1,8 @@
 """Small threads for the tests of insight and of the summaries."""
 
 from rejoinder.thread import Link, Post, Thread, Unit, check, unit_id
+from rejoinder.thread.insight import Insight
+from rejoinder.thread.statements import Statement
 
 
 def thread_of(*rows, title=None, **fields):
@@ -52,3 +54,16 @@ def car_ban():
         ("joke", "root", "gus", "lol just wait until the mayor has to ride a unicycle haha", sure("neutral")),
         title=TITLE,
     )
+
+
+def with_chances(thread, text, pro=(), con=(), chance=0.98, **fields):
+    """Gives the thread a statement, as read by a model that is sure of every post. Its insight is then stale."""
+    rest = (1 - chance) / 2
+    chances = {post.id: (rest, rest) for post in thread.posts}
+    chances |= dict.fromkeys(pro, (chance, rest)) | dict.fromkeys(con, (rest, chance))
+    thread.insight = Insight(basis="stale", statements=[Statement(text=text, by="model", chances=chances, **fields)])
+    return thread
+
+
+def sided_car_ban():
+    return with_chances(car_ban(), TITLE, ["root", "air", "air2", "air3", "sales"], ["shops", "walk"], opening=True)

@@ -17,7 +17,7 @@ class Observed:
 
     def __init__(self, model):
         self.name, self.hash, self.reach, self._read = model.name, model.hash, model.reach, model.read
-        self.obstacle = model.obstacle
+        self.obstacle, self.side = model.obstacle, model.side
         self.posts = []
         self.go = threading.Event()
         self.go.set()

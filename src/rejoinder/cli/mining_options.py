@@ -20,8 +20,14 @@ if TYPE_CHECKING:
 MODEL = click.Option(
     ["--model"], metavar="DIR", help="A folder made by `rejoinder train`, instead of the shipped model."
 )
+STATEMENT = click.Option(
+    ["--statement", "statements"],
+    multiple=True,
+    metavar="TEXT",
+    help="Count the people for and against this. Repeat it for more.  [default: the opening post's position]",
+)
 KEEP = click.Option(
-    ["--keep"], default="", metavar="LAYERS", help="Take these from the input, not the model: polarity,units,links."
+    ["--keep"], default="", metavar="LAYERS", help="Take these from the input: polarity,units,links,statements."
 )
 LAYERS = click.Option(
     ["--layers"], default="polarity,units,links,insight", show_default=True, metavar="LAYERS", help="What to produce."
@@ -29,7 +35,7 @@ LAYERS = click.Option(
 DEVICE = click.Option(["--device"], type=click.Choice(["cpu", "cuda"]), default="cpu", help="Where the model runs.")
 
 # The values are `Miner`'s arguments.
-mining_options = bundle("mining", MODEL, KEEP, LAYERS, DEVICE)
+mining_options = bundle("mining", STATEMENT, MODEL, KEEP, LAYERS, DEVICE)
 
 
 @contextmanager

@@ -51,7 +51,7 @@ def mine_corpus(
 
     Args:
         filters: The arguments of `Filters`, such as {"min_posts": 5}.
-        mining: The `model` (a folder), `keep`, `layers` and `device` of a `Miner`.
+        mining: The `model` (a folder), `statements`, `keep`, `layers` and `device` of a `Miner`.
     """
     selection = Selection.checked(subreddits, since, until, filters or {}, sample, seed)
     options = Options(format=format, encoding=encoding, on_note=on_note)
@@ -82,7 +82,8 @@ def _miner(
     # The machine that drives a cluster only checks the model, and need have no GPU.
     miner = Miner(model, device="cpu" if on_cluster else device, **layers)
     folder = str(Path(model).resolve()) if model else None
-    spec = MinerSpec(folder, tuple(miner.keep), tuple(miner.layers), device, miner.model.hash, version("rejoinder"))
+    chosen = tuple(miner.keep), tuple(miner.layers), tuple(statement.text for statement in miner.statements)
+    spec = MinerSpec(folder, *chosen, device, miner.model.hash, version("rejoinder"))
     return miner, spec
 
 
@@ -96,7 +97,8 @@ def _recipe(dumps: list[Dump], options: Options, selection: Selection, spec: Min
     return {
         "inputs": {"content": digests, "format": [dump.format for dump in dumps], "encoding": options.encoding},
         "filters": chosen.pop("filters") | chosen,
-        "model settings": {"model": spec.hash, "keep": spec.keep, "layers": spec.layers, "device": spec.device},
+        "model settings": {"model": spec.hash, "keep": spec.keep, "layers": spec.layers, "device": spec.device}
+        | ({"statements": spec.statements} if spec.statements else {}),
         "software": {"version": spec.version},
     }
 

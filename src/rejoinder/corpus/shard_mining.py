@@ -58,6 +58,7 @@ class MinerSpec:
     model: str | None
     keep: tuple[str, ...]
     layers: tuple[str, ...]
+    statements: tuple[str, ...]
     device: str
     hash: str
     version: str
@@ -69,7 +70,9 @@ def mine_elsewhere(shard: bytes, filters: Mapping[str, Any], spec: MinerSpec, wo
 
 @cache
 def _miner(spec: MinerSpec, workers: int) -> Miner:
-    miner = Miner(spec.model, keep=spec.keep, layers=spec.layers, device=spec.device, workers=workers)
+    miner = Miner(
+        spec.model, statements=spec.statements, keep=spec.keep, layers=spec.layers, device=spec.device, workers=workers
+    )
     if (miner.model.hash, version("rejoinder")) != (spec.hash, spec.version):
         raise ModelError("a worker has another model or version of Rejoinder; install the same on every node")
     return miner

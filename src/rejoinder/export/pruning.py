@@ -21,7 +21,6 @@ def without_neutral_branches(thread: Thread) -> Thread:
             "units": units,
             "links": [link for link in thread.links if link.source in kept and link.target in kept],
             "gaps": [*gaps, Gap(reason="pruned as neutral branches", count=len(gone))],
-            "insight": None,
         }
     )
     return analyse(pruned) if thread.insight else pruned

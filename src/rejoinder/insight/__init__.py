@@ -7,7 +7,7 @@ from rejoinder.insight.debate import Debate
 from rejoinder.insight.disputes import contested, unanswered
 from rejoinder.insight.freshness import is_stale, quotes_in, stamped
 from rejoinder.insight.key_points import key_points
-from rejoinder.insight.sides import recounted
+from rejoinder.insight.sides.quotes import divisive, with_quotes
 from rejoinder.insight.themes import themes
 from rejoinder.thread import Thread
 from rejoinder.thread.insight import Insight, Stance, Theme
@@ -46,13 +46,15 @@ def insight_of(thread: Thread) -> Insight:
 def _worked_out(thread: Thread, previous: Thread | None = None) -> Insight:
     debate = Debate(thread)
     stance = ((post, round(pro, _DIGITS), round(con, _DIGITS)) for post, (pro, con) in debate.stance.items())
+    disputes = contested(debate)
     return Insight(
         subject=debate.subject,
         two_sided=debate.two_sided,
-        statements=recounted(debate.tree),
+        statements=[with_quotes(debate, statement) for statement in debate.counted],
+        divisive=divisive(debate, disputes),
         themes=themes(debate, (previous or thread).insight),
         key_points=key_points(debate),
-        contested=contested(debate),
+        contested=disputes,
         unanswered=unanswered(debate),
         concessions=concessions(debate),
         stance={post: Stance(pro=pro, con=con) for post, pro, con in stance if pro or con},

@@ -8,20 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rejoinder.insight.conventions import ASKS_FOR_VERDICT, asks_for_verdict, states_view
 from rejoinder.insight.embedding import Vectors, normalised
 from rejoinder.insight.passages import Passage, passages, vectors_of
 from rejoinder.insight.scorer import shipped_scorer
 from rejoinder.insight.setting import Setting, claim_chance
-from rejoinder.insight.stance import (
-    ASKS_FOR_VERDICT,
-    asks_for_verdict,
-    camp,
-    chances,
-    declared,
-    is_two_sided,
-    stances,
-    states_view,
-)
+from rejoinder.insight.sides import opening_position, recounted, sure_sides
+from rejoinder.insight.stance import chances, stances
 from rejoinder.insight.strength import BASE, strengths
 from rejoinder.thread import Post, Side, Thread, Tree, Unit, is_truth
 from rejoinder.thread.insight import Camp, Quote
@@ -93,7 +86,9 @@ class Debate:
         self.stance = stances(self.tree)
         self.judging = asks_for_verdict(self.tree)
         self.strength = strengths(self.tree)
-        self.two_sided = is_two_sided(self.tree, self.stance)
+        self.two_sided = opening_position(self.tree) is not None
+        self.counted = recounted(self.tree)
+        self._sides = sure_sides(self.tree, self.counted) if self.two_sided else {}
         self.statements = {post.id: self._statements(post) for post in thread.posts}
         by_post = {post: [statement.passage for statement in own] for post, own in self.statements.items()}
         self.setting = Setting(self.tree, by_post, self.judging)
@@ -127,12 +122,7 @@ class Debate:
 
     def side(self, post: Post) -> Camp | None:
         """The side to show beside a quote from the post."""
-        # Anger at someone in the story reads as an attack on its teller, so there only a verdict shows a side.
-        if self.judging and not (is_truth(post) and post.polarity) and not declared(post):
-            return None
-        side = camp(self.stance[post.id])
-        # The root's author seldom argues against it: far more often a label on the way down is wrong.
-        return None if side == "against" and voice(post) == voice(self.tree.root) else side
+        return self._sides.get(post.id)
 
     def standing(self, statement: Statement) -> float:
         """The statement's strength, as a factor around one."""

@@ -1,7 +1,7 @@
 """What the miner asks of a model. It calls `read` and `reconsider` from several threads at once."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from rejoinder.mining.obstacles import Obstacle
 from rejoinder.thread import Link, Polarity, Post, Tree, Unit
@@ -41,6 +41,18 @@ class Model(Protocol):
         """Why this model cannot read a post that has text, such as its language."""
 
     def read(self, tree: Tree, post: Post) -> Reading: ...
+
+
+@runtime_checkable
+class SideReader(Protocol):
+    """What a model adds to read sides. For a model without it, the shipped one reads them."""
+
+    name: str
+
+    def obstacle(self, post: Post) -> Obstacle | None: ...
+
+    def side(self, tree: Tree, post: Post, statement: str) -> tuple[float, float, float]:
+        """The chances of for, against and neither. It is called right after `read`, by the same worker."""
 
 
 class SecondOpinion(Protocol):

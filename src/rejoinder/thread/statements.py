@@ -12,6 +12,9 @@ Position = Literal["for", "against", "neither"]
 Basis = Literal["model", "llm", "checks", "votes", "labels"]
 Chance = Annotated[float, Field(ge=0, le=1)]
 
+MAX_STATEMENT_CHARACTERS = 300
+MAX_STATEMENTS = 20
+
 CAMPS: tuple[Camp, ...] = ("for", "against")
 POSITIONS: tuple[Position, ...] = (*CAMPS, "neither")
 
@@ -41,6 +44,7 @@ class Count(_Sided):
     rests_on: Basis
     checks: int = Field(default=0, description="How many people a person has checked.")
     declared: int = Field(default=0, description="How many people cast a vote in so many words.")
+    declared_for: int = Field(default=0, description="How many of those voted for.")
     unread: int = Field(default=0, description="How many people wrote nothing that the model could read.")
 
 
@@ -52,7 +56,7 @@ class Check(Record):
 
 
 class Statement(_Sided):
-    """A sentence to be for or against. From `chances` on, the fields are evidence, and the rest follow from them."""
+    """A sentence to be for or against. `chances`, `llm_sides` and `checks` are evidence, and the rest follows."""
 
     text: str
     for_: list[str] = Field(default_factory=list, validation_alias="for", serialization_alias="for")
@@ -75,6 +79,11 @@ class Statement(_Sided):
         """By post id, the side of each post that is on a list."""
         lists = self.for_, self.against, self.neither
         return {post: side for side, posts in zip(POSITIONS, lists, strict=True) for post in posts}
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether its lists came with a corpus or from a person, and so are the truth."""
+        return self.by == "person" or (self.by is None and bool(self.for_ or self.against or self.neither))
 
     @model_serializer(mode="wrap")
     def _with_both_sides(self, dump: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]

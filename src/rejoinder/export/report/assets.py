@@ -5,9 +5,9 @@ from importlib.resources import files
 
 _SCRIPTS = (
     "dom", "model", "labels", "text", "header", "quotes", "points", "map-view", "map-paint", "map", "filters", "row",
-    "outline", "inspector", "viewer",
+    "outline", "inspector", "sides", "viewer",
 )  # fmt: skip
-_STYLES = ("base", "header", "points", "map", "outline", "inspector", "print")
+_STYLES = ("base", "header", "points", "sides", "map", "outline", "inspector", "print")
 
 
 def asset(path: str) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rejoinder.export.report.sides import sides_data
 from rejoinder.export.summary.digest import Digest, Lengths, Said, Section, web_address
 from rejoinder.insight import insight_of
 from rejoinder.thread import PERSON, Link, Post, Thread, Tree, Unit
@@ -17,7 +18,6 @@ def viewer_data(thread: Thread) -> Data:
     """A thread as plain data, with each post holding its units and each unit the links that leave it."""
     digest = Digest(summarised(thread))
     tree = Tree(digest.thread)
-    sides = {side: digest.sides[side] for side in ("for", "against")} | {"unclear": digest.sides[None]}
     return {
         "version": VERSION,
         "id": thread.id,
@@ -26,7 +26,7 @@ def viewer_data(thread: Thread) -> Data:
         "platform": thread.platform,
         "model": thread.mined and thread.mined.model,
         "cautions": [caution for caution in digest.cautions if "(not mined)" not in caution],
-        "sides": sides if digest.insight.two_sided else None,
+        **sides_data(digest, tree),
         "sections": [_section(section, digest.insight) for section in digest.sections(LENGTHS)],
         "posts": [viewer_post(post) | _units(tree, post, digest.insight) for post in thread.posts],
     }

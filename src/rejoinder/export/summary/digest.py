@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 from urllib.parse import quote as percent_encode
 
 from rejoinder.insight import insight_of
-from rejoinder.insight.stance import camp
 from rejoinder.thread import POLARITIES, Side, Thread
 from rejoinder.thread.insight import Camp, Dispute, Insight, KeyPoint, Quote
 
@@ -39,9 +38,10 @@ class Entry(NamedTuple):
 
 
 class Section(NamedTuple):
-    kind: Literal["key_points", "contested", "unanswered", "concessions"]
+    kind: Literal["key_points", "contested", "unanswered", "concessions", "sides"]
     heading: str
     entries: list[Entry]
+    lines: Sequence[str] = ()
 
 
 class Lengths(NamedTuple):
@@ -109,11 +109,6 @@ class Digest:
         counts.add(thread)
         self.facts = counts.facts(len({post.author for post in thread.posts if post.author}))
         self.cautions = counts.cautions()
-        stances = (self.insight.stance.get(post.id) for post in thread.posts if post.parent is not None)
-        self.sides: Counter[Camp | None] = Counter(camp((it.pro, it.con)) if it else None for it in stances)
-        if self.insight.two_sided:
-            pro, con, unclear = self.sides["for"], self.sides["against"], self.sides[None]
-            self.facts.append(f"Toward the opening post: {pro:,} for, {con:,} against, {unclear:,} unclear")
 
     def sections(self, lengths: Lengths) -> list[Section]:
         insight = self.insight

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from rejoinder.export.summary.digest import Digest, Entry, Lengths, Said
+from rejoinder.export.summary.sides import with_sides
 from rejoinder.thread import Thread
 
 LENGTHS = Lengths(key_points=10, premises=2, contested=5, unanswered=5, concessions=10)
@@ -22,8 +23,9 @@ def _blocks(digest: Digest) -> Iterator[str]:
     yield f"# {_link(_escaped(digest.title), digest.url)}"
     cautions = (f"**{_escaped(caution)}**" for caution in digest.cautions)
     yield "\n".join(f"- {line}" for line in [*digest.facts, *cautions])
-    for _, heading, entries in digest.sections(LENGTHS):
-        yield f"## {heading}"
+    for _, heading, entries, lines in with_sides(digest, digest.sections(LENGTHS), quotes=2):
+        yield f"## {_escaped(heading)}"
+        yield from map(_escaped, lines)
         yield from (_entry(number, entry) for number, entry in enumerate(entries, 1))
     yield "*Rejoinder chose and labelled these quotes. Read each in its thread before you cite it.*"
 

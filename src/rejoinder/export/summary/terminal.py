@@ -8,7 +8,8 @@ from rich.style import Style
 from rich.text import Text
 
 from rejoinder.export.summary.ascii_text import encodable
-from rejoinder.export.summary.digest import Counts, Digest, Entry, Lengths, Said, counted
+from rejoinder.export.summary.digest import Counts, Digest, Entry, Lengths, Said, counted, one_line
+from rejoinder.export.summary.sides import verdict, with_sides
 from rejoinder.thread import Thread
 
 LENGTHS = Lengths(key_points=5, premises=1, contested=3, unanswered=2, concessions=2)
@@ -55,6 +56,9 @@ class Summary:
             yield _numbered(number), Text.assemble((digest.title, Style(bold=True, link=digest.url)), size)
             for point in digest.insight.key_points[:1]:
                 yield Text(" " * _INDENT), _quoted(digest.said(point.quote))
+            for statement in digest.insight.statements:
+                if statement.count:
+                    yield Text(" " * _INDENT), Text(f"On “{one_line(statement.text)}”: {verdict(statement.count)}")
 
 
 def show(threads: Iterable[Thread], console: Console | None = None) -> None:
@@ -72,8 +76,8 @@ _Paragraph = tuple[Text, Text]
 def _one(digest: Digest) -> Iterator[_Paragraph]:
     yield _line(digest.title, Style(bold=True, link=digest.url))
     yield from _counts(digest.facts, digest.cautions)
-    for _, heading, entries in digest.sections(LENGTHS):
-        yield from (_line(""), _line(heading, "bold underline"))
+    for _, heading, entries, lines in with_sides(digest, digest.sections(LENGTHS), quotes=1):
+        yield from (_line(""), _line(heading, "bold underline"), *map(_line, lines))
         for number, entry in enumerate(entries, 1):
             yield _line("")
             yield from _entry(number, entry)

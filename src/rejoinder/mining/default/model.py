@@ -22,7 +22,7 @@ from rejoinder.mining.default.tokens import Lexer
 from rejoinder.mining.loading import model_hash
 from rejoinder.mining.obstacles import EnglishOnly
 from rejoinder.mining.protocols import Verdict
-from rejoinder.thread import POLARITIES, Link, Post, Tree, Unit, unit_id
+from rejoinder.thread import POLARITIES, Link, Post, Thread, Tree, Unit, unit_id
 
 ENCODER, TOKENIZER, SCORER = FILES = "encoder.onnx", "tokenizer.json", "scorer.json"
 SETTINGS = "calibration", "leanings", "thresholds"
@@ -53,6 +53,12 @@ class DefaultModel(EnglishOnly):
         layout = lay_out(self.lexer, tree, post)
         logits, columns = zip(*map(self.encode, layout.passes), strict=True)
         return DefaultReading(self, tree, post, layout, logits, columns)
+
+    def side(self, tree: Tree, post: Post, statement: str) -> tuple[float, float, float]:
+        """The chances that the post is for the statement, against it, or neither: its polarity as a reply to it."""
+        posts = [Post(id="statement", parent=None, text=statement), Post(id="post", parent="statement", text=post.text)]
+        pro, con, neither = DefaultModel.read(self, Tree(Thread(id="pair", posts=posts)), posts[1]).scores.tolist()
+        return pro, con, neither
 
 
 @dataclass

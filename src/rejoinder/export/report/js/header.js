@@ -16,13 +16,11 @@ function kicker({ data, root, authors }, ...more) {
   );
 }
 
-/** Sides toward the opening post where it takes a position, and otherwise each reply's polarity. */
-function balance({ data: { sides, model }, root, isLabelled }) {
+/** Each reply's polarity. */
+function balance({ data: { model }, root, isLabelled }) {
   if (!isLabelled) return null;
-  const tally = sides ? { support: sides.for, neutral: sides.unclear, attack: sides.against } : root.below;
-  const names = sides
-    ? { support: "for", neutral: "neither or unclear", attack: "against" }
-    : { support: "support", neutral: "neutral", unjudged: "not judged", attack: "attack" };
+  const tally = root.below;
+  const names = { support: "support", neutral: "neutral", unjudged: "not judged", attack: "attack" };
   const total = Object.values(tally).reduce((sum, number) => sum + number);
   // A percentage of a handful would claim more than is known.
   const amount = (number) => (total < 100 ? String(number) : percent(number / total));
@@ -30,11 +28,7 @@ function balance({ data: { sides, model }, root, isLabelled }) {
     tone !== "unjudged" && h("span", { "data-tone": tone }, h("b", amount(tally[tone])), ` ${name}`);
   return h(
     "figure.rj-balance",
-    h(
-      "figcaption",
-      sides ? "Replies, toward the opening post" : "Replies, toward the post they answer",
-      model && " (estimated)",
-    ),
+    h("figcaption", "Replies, toward the post they answer", model && " (estimated)"),
     toneBar(tally, names),
     h("p", Object.entries(names).map(share)),
   );

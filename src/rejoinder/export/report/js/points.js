@@ -31,8 +31,8 @@ class Summary {
   }
 
   update() {
-    const { sections, sides } = this.viewer.data;
-    const state = JSON.stringify([sections, Boolean(sides), [...this.#opened]]);
+    const { sections } = this.viewer.data;
+    const state = JSON.stringify([sections, [...this.#opened]]);
     if (state === this.#drawn) return;
     this.#drawn = state;
     const others = sections.filter(({ kind }) => kind !== "key_points").map((section) => this.#column(section));

@@ -10,10 +10,12 @@
 //   viewer.data, viewer.selection ({post, unit}: ids or null)
 //   viewer.post(id), viewer.unit(id) ({unit, post, text}), viewer.ancestors(id) (posts, nearest first)
 //
-// Hooks are optional. The first three return an element, an array of them or null, and are called on each drawing.
+// Hooks are optional. The first five return an element, an array of them or null, and are called on each drawing.
 //   postControls(post)                   under each post
 //   unitControls(unit, post)             in the panel of the chosen unit
 //   linkControls(link, source, target)   under each link in that panel; source and target are units
+//   statementControls(statement)         under the count of each statement
+//   statementEntry()                     after the last statement
 //   onSelect({post, unit})               after the selection has changed
 //   onReveal({post, unit})               before the page jumps to a post
 //
@@ -31,6 +33,7 @@ class Viewer {
     Object.assign(this, { element, hooks, model: new Model(data), signal: this.#life.signal });
     this.header = h("header.rj-header");
     this.summary = new Summary(this);
+    this.statements = new Statements(this);
     this.footer = h("footer.rj-footer");
     this.filters = new Filters(this);
     this.map = new ThreadMap(this);
@@ -44,7 +47,7 @@ class Viewer {
       h("div.rj-columns", this.outline.element, this.inspector.element),
     );
     element.classList.add("rj", "rj-viewer");
-    fill(element, this.header, this.summary.element, this.map.element, this.discussion, this.footer);
+    fill(element, this.header, this.statements.element, this.summary.element, this.map.element, this.discussion, this.footer);
     document.addEventListener("keydown", (event) => this.#key(event), { signal: this.signal });
     this.#draw();
   }
@@ -122,6 +125,7 @@ class Viewer {
   }
 
   refresh() {
+    this.statements.update({ redraw: true });
     this.outline.update({ redraw: true });
     this.inspector.update({ redraw: true });
   }
@@ -140,6 +144,7 @@ class Viewer {
     fill(this.header, header(this.model));
     fill(this.footer, colophon(this.model));
     this.summary.update();
+    this.statements.update();
     this.filters.update();
     this.map.update();
     this.outline.update();

@@ -1,0 +1,109 @@
+// Who is on which side of each statement. Python words every figure, so that none is shown without its doubt.
+
+const CAMP_TONES = { for: "support", against: "attack" };
+const CAMP_NAMES = { for: "For", against: "Against" };
+const NAMES_AT_FIRST = 12;
+
+/** The share who are for, from the left. The stretch that could go either way is hatched. */
+function shareBar({ low, high, value }, label) {
+  const part = (size, tone) => h(tone ? "span" : "span.rj-doubt", { "data-tone": tone, "--rj-share": size });
+  return h(
+    "div.rj-share",
+    { role: "img", "aria-label": label },
+    h(
+      "div",
+      part(low, "support"),
+      part(high - low),
+      part(1 - high, "attack"),
+      value != null && h("i", { "--rj-at": percent(value) }),
+    ),
+    h("p", h("span", "For"), h("span", "half"), h("span", "Against")),
+  );
+}
+
+class Statements {
+  element = h("div.rj-statements");
+  /** The lists of people that the reader has asked to see whole. */
+  #opened = new Set();
+  #drawn = null;
+
+  constructor(viewer) {
+    this.viewer = viewer;
+  }
+
+  update({ redraw } = {}) {
+    const { data, hooks } = this.viewer;
+    const state = JSON.stringify([data.statements, data.divisive, [...this.#opened]]);
+    if (state === this.#drawn && !redraw) return;
+    this.#drawn = state;
+    const parts = [...(data.statements ?? []).map((statement) => this.#statement(statement)), hooks.statementEntry?.()];
+    fill(this.element, parts.some(Boolean) && h("section", sectionHead("Who is on which side"), parts));
+  }
+
+  #statement(statement) {
+    const { text, origin, verdict, share, sides, people, basis } = statement;
+    return h(
+      "article.rj-statement",
+      h("h3", h("q", { dir: "auto" }, text), origin && [" ", h("span.rj-tag", origin)]),
+      h("p.rj-verdict", verdict),
+      share && shareBar(share, verdict),
+      basis && h("p.rj-note.rj-basis", `Of ${people}. ${basis}`),
+      this.viewer.hooks.statementControls?.(statement),
+      share &&
+        h(
+          "div.rj-camps",
+          sides.map((side) => this.#camp(text, side)),
+        ),
+    );
+  }
+
+  #camp(text, { side, amount, people, quotes, themes }) {
+    const { viewer } = this;
+    const narrow = (posts, more = "") => viewer.filters.only(posts, `counted as ${side} “${excerpt(text, 60)}”${more}`);
+    const posts = people.flatMap((person) => person.posts);
+    const quote = (said) => {
+      const post = viewer.post(said.post);
+      const caption = post && h("figcaption.rj-byline", quoteSource(viewer, said, post));
+      return post && h("figure.rj-quote.rj-lead", quotedWords(viewer, said), caption);
+    };
+    const theme = ({ name, posts }) => button(".rj-link", () => narrow(posts, `, on “${name}”`), h("bdi", name));
+    return h(
+      "section.rj-camp",
+      { "data-side": side },
+      h(
+        "h4",
+        toned(CAMP_TONES[side], CAMP_NAMES[side]),
+        h("span", `${amount} ${amount === "1" ? "person" : "people"}`),
+        posts.length > 0 && button(".rj-link", () => narrow(posts), "Read their posts"),
+      ),
+      quotes.map(quote),
+      themes.length > 0 && h("p.rj-byline", h("b", "They talk about"), themes.map(theme)),
+      people.length > 0 && this.#names(`${side} ${text}`, people),
+    );
+  }
+
+  #names(key, people) {
+    const { viewer } = this;
+    const isOpen = this.#opened.has(key);
+    const name = ({ posts: [id], sure }) =>
+      viewer.post(id) &&
+      button(
+        ".rj-link",
+        () => viewer.reveal(id),
+        { title: sure ? "Read it in the thread" : "A guess. Read it in the thread before you name this person" },
+        h("bdi", authorOf(viewer.post(id))),
+        !sure && "?",
+      );
+    const toggle = () => {
+      if (!this.#opened.delete(key)) this.#opened.add(key);
+      this.update();
+    };
+    return h(
+      "p.rj-byline.rj-names",
+      h("b", people.every((person) => person.sure) ? "Who" : "Who (? marks a guess)"),
+      people.slice(0, isOpen ? Infinity : NAMES_AT_FIRST).map(name),
+      people.length > NAMES_AT_FIRST &&
+        button(".rj-fold", toggle, { "aria-expanded": isOpen }, isOpen ? "Show fewer" : "Show all"),
+    );
+  }
+}
