@@ -13,6 +13,7 @@ from rejoinder.insight.sides import opening_position
 from rejoinder.mining.labelling import Labelling, given_labels, set_verdict, unchanged_posts
 from rejoinder.mining.loading import load_model
 from rejoinder.mining.protocols import Model, Reading, SecondOpinion, SideReader, Verdict
+from rejoinder.mining.replies import with_parents
 from rejoinder.mining.siding import Siding, asked, distinct, is_persons, stored
 from rejoinder.parallel import cores, ordered_map
 from rejoinder.thread import Post, Provenance, Thread, Tree, check
@@ -97,7 +98,7 @@ class Miner:
         if not isinstance(thread, Thread):
             raise TypeError(f"this takes a Thread, not a {type(thread).__name__}; loop over `rejoinder.read(source)`")
         predict = [layer for layer in self.layers if layer not in self.keep]
-        given = check(given_labels(thread, self.keep))
+        given = with_parents(check(given_labels(thread, self.keep)))
         chosen = self._statements(Tree(given), stored(thread), asked(statements))
         mined = self._label(given, predict, previous, on_post, chosen)
         mined.mined = self.provenance

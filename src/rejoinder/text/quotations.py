@@ -1,11 +1,19 @@
 """The words that a post repeats from its parent."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from rejoinder.text.sentences import WORD, Span, lines, sentences, words
 
 MIN_UNMARKED_QUOTE_WORDS = 7
+UNMARKED_ORIGINAL = re.compile(
+    r"^ *-{2,} ?(?:original message|ursprüngliche nachricht|message d'origine|mensaje original) ?-{2,} *$"
+    r"|^\*?(?:from|von|de|van|da) ?:.*\n(?:.*\n)?"
+    r"\*?(?:sent|date|gesendet|envoy.|enviado(?: el)?|verzonden|inviato) ?:.*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+"""Where a mail program has put the answered message below the answer, without `> `."""
 
 
 class Quote(NamedTuple):
