@@ -4,12 +4,17 @@ from hypothesis import strategies as st
 
 from rejoinder.live.corrections import (
     BranchCorrection,
+    DismissalCorrection,
     LinkCorrection,
+    ParentCorrection,
     PolarityCorrection,
     RoleCorrection,
+    UnlinkCorrection,
     Words,
     corrected,
     corrections_in,
+    selected_words,
+    without_corrections,
 )
 from rejoinder.thread import Post, Thread, Unit, check, unit_id
 
@@ -64,10 +69,29 @@ def test_units_and_links_follow_their_words():
     assert corrected(thread(REPLY.replace("unfair", "fine")), corrections).lapsed == [1]
 
 
-def test_a_new_target_replaces_the_old_one():
+@pytest.mark.parametrize(("beside", "targets"), [([], [LOUD]), ([BAN], [BAN, LOUD])])
+def test_a_link_replaces_all_but_those_that_it_names(beside, targets):
     first = LinkCorrection(source=UNFAIR, target=BAN, polarity="attack")
-    second = LinkCorrection(source=UNFAIR, target=LOUD, polarity="attack", replaces=BAN)
-    assert [link.target for link in corrected(thread(), [first, second]).thread.links] == [LOUD.unit.id]
+    second = LinkCorrection(source=UNFAIR, target=LOUD, polarity="attack", beside=beside)
+    assert [link.target for link in corrected(thread(), [first, second]).thread.links] == [it.unit.id for it in targets]
+
+
+def test_a_resized_unit_keeps_its_links_and_a_dismissed_one_loses_them():
+    link = LinkCorrection(source=WALK, target=UNFAIR, polarity="support")
+    shorter = RoleCorrection(words=selected_words(thread().posts[2], 2, 16), role="claim")
+    assert [(it.source, it.target) for it in corrected(thread(), [link, shorter]).thread.links] == [
+        ("3:17-74", "3:2-16")
+    ]
+    result = corrected(thread(), [link, DismissalCorrection(words=UNFAIR)]).thread
+    assert (result.links, result.posts[2].dismissed) == ([], [(0, 16)])
+
+
+def test_a_label_under_an_inferred_parent_holds_until_a_person_moves_the_post():
+    judged = PolarityCorrection(post="3", parent="2", parent_by="model", text=REPLY, polarity="attack")
+    post = corrected(thread(), [judged]).thread.posts[2]
+    assert (post.parent, post.parent_by, post.by) == ("2", "model", "person")
+    result, lapsed = corrected(thread(), [judged, ParentCorrection(post="3", parent="1")])
+    assert (result.posts[2].parent, result.posts[2].by, lapsed) == ("1", None, [0])
 
 
 def test_there_is_one_main_claim():
@@ -75,16 +99,19 @@ def test_there_is_one_main_claim():
     assert [unit.role for unit in corrected(thread(), corrections).thread.units] == ["claim", "main_claim"]
 
 
-ANY_WORDS = st.sampled_from([BAN, LOUD, UNFAIR, WALK, words("3", 5, 28)])
+ANY_WORDS = st.sampled_from([BAN, LOUD, UNFAIR, WALK, words("3", 5, 28), selected_words(thread().posts[2], 10, 40)])
 ANY_CORRECTION = st.one_of(
     st.just(ATTACK),
     st.builds(BranchCorrection, post=st.sampled_from("234"), argumentative=st.booleans()),
     st.builds(RoleCorrection, words=ANY_WORDS),
-    st.builds(LinkCorrection, source=ANY_WORDS, target=ANY_WORDS, replaces=st.none() | ANY_WORDS),
+    st.builds(LinkCorrection, source=ANY_WORDS, target=ANY_WORDS, beside=st.lists(ANY_WORDS, max_size=2)),
+    st.builds(DismissalCorrection, words=ANY_WORDS),
+    st.builds(UnlinkCorrection, source=ANY_WORDS),
+    st.builds(ParentCorrection, post=st.sampled_from("1234"), parent=st.sampled_from("1234")),
 )
 
 
-@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(st.lists(ANY_CORRECTION, max_size=10), st.sampled_from([REPLY, f"So. {REPLY}", REPLY[17:], REPLY * 2, ""]))
 def test_any_corrections_give_a_sound_thread_that_carries_them(corrections, reply):
     result = check(corrected(thread(reply), corrections).thread)
@@ -92,3 +119,4 @@ def test_any_corrections_give_a_sound_thread_that_carries_them(corrections, repl
     assert lapsed == []
     assert again.posts == result.posts
     assert sorted(map(repr, again.links)) == sorted(map(repr, result.links))
+    assert corrections_in(check(without_corrections(result))) == []

@@ -22,13 +22,13 @@ def keeping(miner):
 def test_corrections_give_what_mining_afresh_gives_and_undo_restores(app, miner):
     id = app.ready(app.ask("POST", "/demo")["id"])["id"]
     before = app.thread(id)
-    top = before.insight.key_points[0].quote.post
+    top = next(it.quote.post for it in before.insight.key_points if it.quote.post not in ("1", "2", "3", "6"))
     source, target = next(unit for unit in before.units if unit.post == "6"), before.units[0]
     made = [
         app.correct(id, "polarity", post="3", polarity=OTHER[before.posts[2].polarity]),
         app.correct(id, "link", source=source.id, target=target.id, polarity="support"),
         app.correct(id, "role", unit=source.id, role="premise"),
-        app.correct(id, "branch", post=top if top != "1" else "2", argumentative=False),
+        app.correct(id, "branch", post=top, argumentative=False),
     ]
     after = app.thread(id)
     assert (after.posts[2].by, after.posts[2].scores) == ("person", None)

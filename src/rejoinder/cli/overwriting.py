@@ -18,7 +18,7 @@ from rejoinder.sources import read
 from rejoinder.thread import PERSON, Thread, Tree
 
 _HOLD_LABELS = ("json", "jsonl", "arguebuf", "csv")
-_SIGN_OF_LABELS = re.compile(rb'(?:"|,)person(?:\\?"|,)|"argumentative')
+_SIGN_OF_LABELS = re.compile(rb'(?:"|,)person(?:\\?"|,)|"(?:argumentative|dismissed|unlinked)')
 _CHUNK = 2**20
 
 
@@ -114,8 +114,11 @@ def labelled_in(path: Path) -> Iterator[Thread]:
 def persons_labels(thread: Thread) -> Iterator[tuple[object, ...]]:
     """Each names its words and not their offsets, which an edit above them moves."""
     for post in thread.posts:
-        if post.by == PERSON:
+        if post.by == PERSON and post.polarity:
             yield thread.id, post.id, post.polarity
+        if post.parent_by == PERSON:
+            yield thread.id, post.id, "parent", post.parent
+        yield from ((thread.id, post.id, "dismissed", post.text[start:end]) for start, end in post.dismissed)
         if not post.argumentative:
             yield thread.id, post.id
     tree = Tree(thread)
@@ -124,6 +127,7 @@ def persons_labels(thread: Thread) -> Iterator[tuple[object, ...]]:
         return tree.units[unit].post, tree.text_of(tree.units[unit])
 
     yield from ((thread.id, words(unit.id), unit.role) for unit in thread.units if unit.by == PERSON)
+    yield from ((thread.id, words(unit.id)) for unit in thread.units if unit.unlinked)
     yield from ((thread.id, words(it.source), words(it.target), it.polarity) for it in thread.links if it.by == PERSON)
 
 

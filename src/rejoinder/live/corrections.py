@@ -1,26 +1,34 @@
 """A person's corrections. Each remembers the words that it is about, so it can be put on any later state of a thread.
 
 A correction lapses while those words are gone: a label must not claim that a person checked text they never saw.
+It holds the state that the person chose, and not a step from the state before, so any one can be undone.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
+from rejoinder.export.summary.digest import one_line
+from rejoinder.live.draft import NO_VERDICT, Draft
+from rejoinder.live.draft import Words as Words
 from rejoinder.text.sentences import Span
 from rejoinder.thread import PERSON, Kind, Link, Polarity, Post, Role, Side, Thread, Tree, Unit, unit_id
 
 SAME_WORDS = 0.9
 """An edit that keeps this share of a post's words is taken as tidying, and keeps a person's polarity."""
+EXCERPT = 120
+
+Posts = Mapping[str, Post]
 
 
-class Words(BaseModel):
-    """A unit as the model gave it, and its text."""
+class Told(NamedTuple):
+    """A correction as its history lists it."""
 
-    unit: Unit
+    post: str
     text: str
+    change: str
 
 
 class PolarityCorrection(BaseModel):
@@ -29,11 +37,23 @@ class PolarityCorrection(BaseModel):
     kind: Literal["polarity"] = "polarity"
     post: str
     parent: str | None
+    parent_by: str | None = None
     text: str
     polarity: Polarity
     predicted: Polarity | None = Field(default=None, description="What the model had said.")
     model: str | None = Field(default=None, description="What identifies that model and its settings.")
     sampled: bool = Field(default=False, description="Whether the reply came up in the random sample.")
+
+    def put_on(self, draft: Draft) -> bool:
+        if self.post not in draft.posts or not says_the_same(self.text, draft.posts[self.post].text):
+            return False
+        if fits := draft.answers(self.post, self.parent, self.parent_by):
+            draft.change(self.post, **NO_VERDICT | {"polarity": self.polarity, "by": PERSON})
+        return fits
+
+    def told(self, posts: Posts) -> Told:
+        model = "as the model said" if self.predicted == self.polarity else f"the model said {self.predicted}"
+        return Told(self.post, self.text, f"{self.polarity} ({model})" if self.predicted else self.polarity)
 
 
 class BranchCorrection(BaseModel):
@@ -43,28 +63,125 @@ class BranchCorrection(BaseModel):
     post: str
     argumentative: bool
 
+    def put_on(self, draft: Draft) -> bool:
+        if fits := self.post in draft.posts:
+            draft.change(self.post, argumentative=self.argumentative)
+        return fits
+
+    def told(self, posts: Posts) -> Told:
+        change = "argumentative" if self.argumentative else "not argumentative, with its replies"
+        return Told(self.post, _text(posts, self.post), change)
+
+
+class ParentCorrection(BaseModel):
+    """Whom a post answers, where the source does not say."""
+
+    kind: Literal["parent"] = "parent"
+    post: str
+    parent: str
+
+    def put_on(self, draft: Draft) -> bool:
+        return draft.move(self.post, self.parent, PERSON)
+
+    def told(self, posts: Posts) -> Told:
+        return Told(self.post, _text(posts, self.post), f"answers “{one_line(_text(posts, self.parent), EXCERPT)}”")
+
 
 class RoleCorrection(BaseModel):
-    """A unit's role."""
+    """A unit's role. For words that a person selected, this adds a unit, or resizes the one that they overlap."""
 
     kind: Literal["role"] = "role"
     words: Words
     role: Role
 
+    def put_on(self, draft: Draft) -> bool:
+        if (unit := draft.find(self.words)) is None:
+            return False
+        if self.role == "main_claim":
+            for main in [it for it in draft.units[unit.post].values() if it.role == "main_claim"]:
+                draft.pin(main.model_copy(update={"role": "claim"}))
+        draft.pin(unit.model_copy(update={"role": self.role, "score": None, "by": PERSON}))
+        return True
+
+    def told(self, posts: Posts) -> Told:
+        return Told(self.words.unit.post, self.words.text, self.role.replace("_", " "))
+
+
+class DismissalCorrection(BaseModel):
+    """Words that are no claim or premise."""
+
+    kind: Literal["dismiss"] = "dismiss"
+    words: Words
+
+    def put_on(self, draft: Draft) -> bool:
+        if unit := draft.find(self.words):
+            draft.dismiss(unit)
+        return unit is not None
+
+    def told(self, posts: Posts) -> Told:
+        return Told(self.words.unit.post, self.words.text, "not a claim or premise")
+
 
 class LinkCorrection(BaseModel):
-    """A link. It takes the place of `replaces`, and of the links that the model would draw from its source."""
+    """A link. It takes the place of every other link from its source, but for those that it names in `beside`."""
 
     kind: Literal["link"] = "link"
     source: Words
     target: Words
     polarity: Side
     link_kind: Kind | None = None
-    replaces: Words | None = None
+    beside: list[Words] = Field(default_factory=list, description="The targets of the links that stay.")
+    parent: str | None = Field(default=None, description="The parent of the source's post, if that can change.")
+    parent_by: str | None = None
+
+    def put_on(self, draft: Draft) -> bool:
+        source, target = draft.end_for(self.source), draft.end_for(self.target)
+        if source is None or target is None or draft.leads(target.id, source.id):
+            return False
+        if source.post == target.post and Span(source.start, source.end).overlap(target.start, target.end):
+            return False
+        has_moved = self.parent is not None and not draft.answers(source.post, self.parent, self.parent_by)
+        # Wherever a post hangs, it can link to itself, to its parent and to the root.
+        in_reach = target.post in (source.post, draft.posts[source.post].parent) or not draft.posts[target.post].parent
+        if has_moved and not in_reach:
+            return False
+        draft.pin(source.model_copy(update={"unlinked": False}))
+        draft.pin(target)
+        staying = {end.id for end in map(draft.end_for, self.beside) if end}
+        draft.links[source.id] = {end: link for end, link in draft.links[source.id].items() if end in staying}
+        draft.link(Link(source=source.id, target=target.id, polarity=self.polarity, kind=self.link_kind, by=PERSON))
+        return True
+
+    def told(self, posts: Posts) -> Told:
+        change = f"{self.polarity}s “{one_line(self.target.text, EXCERPT)}”"
+        return Told(self.source.unit.post, self.source.text, change)
+
+
+class UnlinkCorrection(BaseModel):
+    """A unit that links to nothing."""
+
+    kind: Literal["unlink"] = "unlink"
+    source: Words
+
+    def put_on(self, draft: Draft) -> bool:
+        if source := draft.end_for(self.source):
+            draft.pin(source.model_copy(update={"unlinked": True}))
+            draft.links[source.id] = {}
+        return source is not None
+
+    def told(self, posts: Posts) -> Told:
+        return Told(self.source.unit.post, self.source.text, "links to nothing")
 
 
 Correction = Annotated[
-    PolarityCorrection | BranchCorrection | RoleCorrection | LinkCorrection, Field(discriminator="kind")
+    PolarityCorrection
+    | BranchCorrection
+    | ParentCorrection
+    | RoleCorrection
+    | DismissalCorrection
+    | LinkCorrection
+    | UnlinkCorrection,
+    Field(discriminator="kind"),
 ]
 
 
@@ -76,119 +193,101 @@ class Corrected(NamedTuple):
 
 def corrected(thread: Thread, corrections: Sequence[Correction]) -> Corrected:
     """A copy of a thread that has no predictions, with the corrections on it. Later ones overrule earlier ones."""
-    draft = _Draft(thread)
-    lapsed = [place for place, correction in enumerate(corrections) if not draft.take(correction)]
+    draft = Draft(thread)
+    # Parents come first, since whether a label fits depends on them.
+    in_turn = sorted(enumerate(corrections), key=lambda it: not isinstance(it[1], ParentCorrection))
+    lapsed = sorted(place for place, correction in in_turn if not correction.put_on(draft))
     return Corrected(draft.finish(), lapsed)
 
 
 def corrections_in(thread: Thread) -> list[Correction]:
     """The corrections that would put a document's labels by a person on another state of it."""
     tree = Tree(thread)
-    found: list[Correction] = []
-    for post in thread.posts:
-        if post.by == PERSON and post.polarity:
-            found.append(PolarityCorrection(post=post.id, parent=post.parent, text=post.text, polarity=post.polarity))
-        if not post.argumentative:
-            found.append(BranchCorrection(post=post.id, argumentative=False))
+    found = [correction for post in thread.posts for correction in _corrections_of(post)]
     found += [RoleCorrection(words=words_of(tree, unit), role=unit.role) for unit in thread.units if unit.by == PERSON]
+    found += [UnlinkCorrection(source=words_of(tree, unit)) for unit in thread.units if unit.unlinked]
     for link in thread.links:
         if link.by == PERSON:
-            source, target = (words_of(tree, tree.units[end]) for end in (link.source, link.target))
-            found.append(LinkCorrection(source=source, target=target, polarity=link.polarity, link_kind=link.kind))
+            ends = tree.units[link.source], tree.units[link.target]
+            beside = [tree.units[it.target] for it in tree.links_from[link.source] if it is not link]
+            found.append(link_correction(tree, *ends, link.polarity, beside, link.kind))
     return found
+
+
+def without_corrections(thread: Thread) -> Thread:
+    """A copy without the labels that `corrections_in` finds."""
+    root = Tree(thread).root
+
+    def plain(post: Post) -> Post:
+        fields = {"argumentative": True, "dismissed": []} | (NO_VERDICT if post.by == PERSON else {})
+        if post.parent_by == PERSON:
+            fields |= {"parent": post.within or (root.id if thread.flat else post.parent), "parent_by": None}
+        return post.model_copy(update=fields)
+
+    links = [link for link in thread.links if link.by != PERSON]
+    # A person's unit stays where another's link needs it, and is then that other's.
+    owners = {end: link.by for link in links for end in (link.source, link.target)}
+    units = [
+        unit.model_copy(update={"unlinked": False, "by": owners[unit.id] if unit.by == PERSON else unit.by})
+        for unit in thread.units
+        if unit.by != PERSON or unit.id in owners
+    ]
+    return thread.model_copy(update={"posts": list(map(plain, thread.posts)), "units": units, "links": links})
 
 
 def words_of(tree: Tree, unit: Unit) -> Words:
     return Words(unit=unit, text=tree.text_of(unit))
 
 
+def selected_words(post: Post, start: int, end: int, role: Role = "claim") -> Words:
+    unit = Unit(id=unit_id(post.id, start, end), post=post.id, start=start, end=end, role=role, by=PERSON)
+    return Words(unit=unit, text=post.text[start:end])
+
+
+def link_correction(
+    tree: Tree, source: Unit, target: Unit, polarity: Side, beside: Sequence[Unit] = (), kind: Kind | None = None
+) -> LinkCorrection:
+    post = tree.posts[source.post]
+    return LinkCorrection(
+        source=words_of(tree, source),
+        target=words_of(tree, target),
+        polarity=polarity,
+        link_kind=kind,
+        beside=[words_of(tree, unit) for unit in beside],
+        parent=post.parent if post.parent_by else None,
+        parent_by=post.parent_by,
+    )
+
+
+def polarity_correction(post: Post, polarity: Polarity) -> PolarityCorrection:
+    about = {"post": post.id, "parent": post.parent, "parent_by": post.parent_by, "text": post.text}
+    return PolarityCorrection(**about, polarity=polarity)
+
+
 def still_fits(correction: PolarityCorrection, post: Post) -> bool:
-    """Whether the post is the one that was judged, but for tidying or a paragraph added at its end."""
-    if post.parent != correction.parent:
-        return False
-    if post.text == correction.text or post.text.startswith(f"{correction.text}\n"):
+    """Whether the post is the one that was judged."""
+    return post.parent == correction.parent and says_the_same(correction.text, post.text)
+
+
+def says_the_same(old: str, new: str) -> bool:
+    """Whether a text is unchanged, but for tidying or a paragraph added at its end."""
+    if new == old or new.startswith(f"{old}\n"):
         return True
-    before, after = Counter(correction.text.casefold().split()), Counter(post.text.casefold().split())
+    before, after = Counter(old.casefold().split()), Counter(new.casefold().split())
     return (before & after).total() >= SAME_WORDS * max(before.total(), after.total())
 
 
-class _Draft:
-    def __init__(self, thread: Thread) -> None:
-        self._thread = thread
-        self._posts = {post.id: post for post in thread.posts}
-        self._units: defaultdict[str, dict[str, Unit]] = defaultdict(dict)
-        self._links: defaultdict[str, dict[str, Link]] = defaultdict(dict)
-        for unit in thread.units:
-            self._units[unit.post][unit.id] = unit
-        for link in thread.links:
-            self._links[link.source][link.target] = link
+def _corrections_of(post: Post) -> Iterator[Correction]:
+    if post.parent_by == PERSON and post.parent is not None:
+        yield ParentCorrection(post=post.id, parent=post.parent)
+    if post.by == PERSON and post.polarity:
+        yield polarity_correction(post, post.polarity)
+    if not post.argumentative:
+        yield BranchCorrection(post=post.id, argumentative=False)
+    for start, end in post.dismissed:
+        if 0 <= start < end <= len(post.text):
+            yield DismissalCorrection(words=selected_words(post, start, end))
 
-    def take(self, correction: Correction) -> bool:
-        if isinstance(correction, RoleCorrection):
-            return self._take_role(correction)
-        if isinstance(correction, LinkCorrection):
-            return self._take_link(correction)
-        if (post := self._posts.get(correction.post)) is None:
-            return False
-        if isinstance(correction, BranchCorrection):
-            self._posts[post.id] = post.model_copy(update={"argumentative": correction.argumentative})
-            return True
-        if fits := still_fits(correction, post):
-            label = {"polarity": correction.polarity, "scores": None, "unjudged": None, "by": PERSON}
-            self._posts[post.id] = post.model_copy(update=label)
-        return fits
 
-    def finish(self) -> Thread:
-        units = {id: unit for post in self._units.values() for id, unit in post.items()}
-        links = [link for source in units for link in self._links[source].values() if link.target in units]
-        layers = {"posts": list(self._posts.values()), "units": list(units.values()), "links": links}
-        return self._thread.model_copy(update=layers)
-
-    def _take_role(self, correction: RoleCorrection) -> bool:
-        if (unit := self._find(correction.words)) is None:
-            return False
-        units = self._units[unit.post]
-        if correction.role == "main_claim":
-            mains = [other for other in units.values() if other.role == "main_claim"]
-            units |= {main.id: main.model_copy(update={"role": "claim"}) for main in mains}
-        self._pin(unit.model_copy(update={"role": correction.role, "score": None, "by": PERSON}))
-        return True
-
-    def _take_link(self, correction: LinkCorrection) -> bool:
-        source, target = self._find(correction.source), self._find(correction.target)
-        if source is None or target is None or self._leads(target.id, source.id):
-            return False
-        self._pin(source)
-        self._pin(target)
-        if replaced := correction.replaces and self._find(correction.replaces):
-            self._links[source.id].pop(replaced.id, None)
-        self._links[source.id][target.id] = Link(
-            source=source.id, target=target.id, polarity=correction.polarity, kind=correction.link_kind, by=PERSON
-        )
-        return True
-
-    def _find(self, words: Words) -> Unit | None:
-        """The unit for these words, where they stand now."""
-        unit = words.unit
-        text = self._posts[unit.post].text if unit.post in self._posts else ""
-        if text[unit.start : unit.end] != words.text:
-            if text.count(words.text) != 1:
-                return None
-            start = text.index(words.text)
-            end = start + len(words.text)
-            unit = unit.model_copy(update={"id": unit_id(unit.post, start, end), "start": start, "end": end})
-        pinned = self._units[unit.post].values()
-        return next((other for other in pinned if (other.start, other.end) == (unit.start, unit.end)), unit)
-
-    def _pin(self, unit: Unit) -> None:
-        span, units = Span(unit.start, unit.end), self._units[unit.post]
-        clear = {id: other for id, other in units.items() if not span.overlap(other.start, other.end)}
-        self._units[unit.post] = clear | {unit.id: unit}
-
-    def _leads(self, start: str, goal: str) -> bool:
-        reached, stack = {start}, [start]
-        while stack:
-            further = self._links[stack.pop()].keys() - reached
-            reached |= further
-            stack.extend(further)
-        return goal in reached
+def _text(posts: Posts, post: str) -> str:
+    return posts[post].text if post in posts else ""

@@ -9,12 +9,11 @@ from rejoinder.export import file_name
 from rejoinder.export.destinations import Destination
 from rejoinder.export.summary.digest import counted
 from rejoinder.live.changes import changes, with_own_fields, with_unfetched
-from rejoinder.live.corrections import Correction, corrected, corrections_in
+from rejoinder.live.corrections import Correction, corrected, corrections_in, without_corrections
 from rejoinder.live.polling import Fault, later_polls
 from rejoinder.live.ticker import Ticker
 from rejoinder.miner import Miner
-from rejoinder.mining.labelling import set_verdict
-from rejoinder.mining.protocols import Verdict
+from rejoinder.mining.labelling import given_labels
 from rejoinder.sources import read
 from rejoinder.sources.fetch import Poller
 from rejoinder.sources.formats import hackernews
@@ -100,7 +99,7 @@ class Watch:
             raise InputError(f"cannot resume, and will not overwrite: {error}") from None
         if [thread.id for thread in held] != [thread_id]:
             raise InputError(f"{self._path} holds something other than thread {thread_id}; name another file with -o")
-        self._mined, self._fetched = held[0], _unlabelled(held[0])
+        self._mined, self._fetched = held[0], given_labels(without_corrections(held[0]), ())
         self._corrections, self._written = corrections_in(held[0]), stamp
         self._ticker.note(f"Resuming from {self._path}, which has {counted(len(held[0].posts), 'post')}.")
 
@@ -115,10 +114,3 @@ def _document_path(destination: Destination | None, thread: Thread) -> Path | No
 
 def _stamp(path: Path | None) -> tuple[int, int] | None:
     return (path.stat().st_mtime_ns, path.stat().st_size) if path and path.exists() else None
-
-
-def _unlabelled(thread: Thread) -> Thread:
-    posts = [post.model_copy(update={"argumentative": True}) for post in thread.posts]
-    for post in posts:
-        set_verdict(post, Verdict())
-    return thread.model_copy(update={"posts": posts, "units": [], "links": [], "insight": None, "mined": None})

@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from rejoinder.mining.consistency import follow_polarity, without_cycles
-from rejoinder.mining.obstacles import obstacles
+from rejoinder.mining.obstacles import LEFT_OUT, left_out, obstacles
 from rejoinder.mining.protocols import Model, Reading, Verdict
 from rejoinder.text.sentences import Span
-from rejoinder.thread import PERSON, Link, Post, Thread, Tree, Unit, unit_id
+from rejoinder.thread import PERSON, Link, Post, Thread, Tree, Unit, is_truth, unit_id
 
 # Half of an emoji, as `json.loads` leaves it in a text that was cut. Tokenizers refuse it.
 # It is repaired here and not in `Post`, whose validators never see text that is assigned or copied in later.
@@ -20,12 +20,28 @@ def given_labels(thread: Thread, keep: Collection[str]) -> Thread:
     posts = [post.model_copy() for post in thread.posts]
     for post in posts:
         post.text = _SURROGATE.sub("\ufffd", post.text)
-        if "polarity" not in keep and post.by != PERSON:
+        # A person's mark on a post that was left out says nothing once the post counts again.
+        is_void = post.by == PERSON and post.polarity is None and post.argumentative
+        if is_void or ("polarity" not in keep and post.by != PERSON):
             set_verdict(post, Verdict())
     links = [link for link in thread.links if "links" in keep or link.by == PERSON]
     linked = {end for link in links for end in (link.source, link.target)}
-    units = [unit for unit in thread.units if "units" in keep or unit.by == PERSON or unit.id in linked]
+    units = [it for it in thread.units if "units" in keep or it.by == PERSON or it.unlinked or it.id in linked]
     return thread.model_copy(update={"posts": posts, "units": units, "links": links, "insight": None, "mined": None})
+
+
+def without_left_out(thread: Thread) -> Thread:
+    """The thread without any label, even a person's, in the branches that are not argumentative."""
+    if all(post.argumentative for post in thread.posts):
+        return thread
+    excluded = left_out(Tree(thread))
+    posts = [post.model_copy(update={"dismissed": []}) if post.id in excluded else post for post in thread.posts]
+    for post in posts:
+        if post.id in excluded and post.parent is not None:
+            set_verdict(post, Verdict(by=None if post.argumentative else PERSON, unjudged=LEFT_OUT.reason))
+    units = {unit.id: unit for unit in thread.units if unit.post not in excluded}
+    links = [link for link in thread.links if link.source in units and link.target in units]
+    return thread.model_copy(update={"posts": posts, "units": list(units.values()), "links": links})
 
 
 def set_verdict(post: Post, verdict: Verdict) -> None:
@@ -36,7 +52,7 @@ class Labelling:
     """The labels of one thread while it is mined. Posts must be labelled in reading order."""
 
     def __init__(self, given: Thread, predict: Collection[str], model: Model) -> None:
-        self.tree = Tree(given)
+        self.tree = Tree(without_left_out(given))
         self.predict = predict
         self.by = model.name
         self.obstacles = obstacles(self.tree, model.obstacle)
@@ -67,7 +83,7 @@ class Labelling:
             set_verdict(post, Verdict(unjudged=reason))
         self.units[post.id] = self.units_of(post, reading)
         links = reading.links(self.units) if reading and "links" in self.predict else []
-        self.links[post.id] = [link for link in links if link.source not in self.tree.links_from]
+        self.links[post.id] = [link for link in links if not self._has_given_links(link.source)]
 
     def units_of(self, post: Post, reading: Reading | None) -> list[Unit]:
         if reading and "units" in self.predict:
@@ -80,7 +96,7 @@ class Labelling:
             before = earlier.posts[post.id]
             set_verdict(post, Verdict(before.polarity, before.scores, before.by, before.unjudged))
         self.units[post.id] = earlier.units_in[post.id]
-        predicted = (unit.id for unit in self.units[post.id] if unit.id not in self.tree.links_from)
+        predicted = (unit.id for unit in self.units[post.id] if not self._has_given_links(unit.id))
         self.links[post.id] = [link for unit in predicted for link in earlier.links_from.get(unit, [])]
 
     def finish(self) -> Thread:
@@ -90,6 +106,9 @@ class Labelling:
         place = {unit.id: place for place, unit in enumerate(units)}
         links = sorted([*thread.links, *predicted], key=lambda link: place[link.source])
         return thread.model_copy(update={"units": units, "links": links})
+
+    def _has_given_links(self, unit: str) -> bool:
+        return unit in self.tree.links_from or (unit in self.tree.units and self.tree.units[unit].unlinked)
 
     def _consistent_links(self) -> Iterator[Link]:
         for parent, replies in self.tree.replies.items():
@@ -102,11 +121,12 @@ class Labelling:
         given = self.tree.units_in[post.id]
         if post.parent is None and not any(unit.role == "main_claim" for unit in given):
             found = self._with_main_claim(post, found)
+            given = _with_main_role(given, found)
+        taken = [*(Span(unit.start, unit.end) for unit in given), *(Span(*span) for span in post.dismissed)]
         free = [
             unit
             for unit in found
-            if unit.id not in self.tree.units
-            and not any(Span(unit.start, unit.end).overlap(other.start, other.end) for other in given)
+            if unit.id not in self.tree.units and not any(span.overlap(unit.start, unit.end) for span in taken)
         ]
         return sorted([*given, *free], key=lambda unit: unit.start)
 
@@ -118,6 +138,14 @@ class Labelling:
             return [main, *(unit for unit in found if unit.start >= end)]
         best = max(found, key=_claim_likeness, default=None)
         return [unit.model_copy(update={"role": "main_claim"}) if unit is best else unit for unit in found]
+
+
+def _with_main_role(given: list[Unit], found: list[Unit]) -> list[Unit]:
+    """A unit that is given only as the end of a person's link is still the main claim where the model puts that."""
+    mains = [Span(unit.start, unit.end) for unit in found if unit.role == "main_claim"]
+    there = (it for it in given if not is_truth(it) and any(main.overlap(it.start, it.end) for main in mains))
+    heir = next(there, None)
+    return [unit.model_copy(update={"role": "main_claim"}) if unit is heir else unit for unit in given]
 
 
 def _claim_likeness(unit: Unit) -> float:
@@ -135,7 +163,8 @@ def unchanged_posts(now: Tree, before: Tree, reach: int, keeps_units: Callable[[
     def passes_down_the_same(post: Post, old: Post) -> bool:
         if (post.text, post.parent, post.author, post.language) != (old.text, old.parent, old.author, old.language):
             return False
-        return now.units_in[post.id] == before.units_in[post.id] or keeps_units(post)
+        is_same = now.units_in[post.id] == before.units_in[post.id] and post.dismissed == old.dismissed
+        return is_same or keeps_units(post)
 
     def own(tree: Tree, post: Post) -> tuple[Any, ...]:
         units = tree.units_in[post.id]

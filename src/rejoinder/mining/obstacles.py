@@ -1,6 +1,6 @@
 """Which posts cannot be read, and why."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 from rejoinder.text.language import foreign_language
@@ -30,11 +30,22 @@ class EnglishOnly:
         return Obstacle("language", f"not in English ({language})") if language else None
 
 
+def left_out(tree: Tree, marks: Mapping[str, Post] | None = None) -> set[str]:
+    """The posts that are not argumentative and those below them, going by the posts in `marks` if that is given."""
+    marks = marks or tree.posts
+    found: set[str] = set()
+    for post in tree.walk():
+        if post.parent in found or not marks.get(post.id, post).argumentative:
+            found.add(post.id)
+    return found
+
+
 def obstacles(tree: Tree, of_model: Callable[[Post], Obstacle | None] = EnglishOnly.obstacle) -> dict[str, Obstacle]:
     """By post id, what stops a model from reading a post."""
     found: dict[str, Obstacle] = {}
+    excluded = left_out(tree)
     for post in tree.walk():
-        if not post.argumentative or found.get(post.parent or "") == LEFT_OUT:
+        if post.id in excluded:
             found[post.id] = LEFT_OUT
         elif obstacle := of_model(post) if post.text.strip() else NO_TEXT:
             found[post.id] = obstacle

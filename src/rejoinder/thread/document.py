@@ -48,7 +48,10 @@ class Post(Record):
     polarity: Polarity | None = Field(default=None, description="The stance toward the parent.")
     scores: dict[Polarity, Probability] | None = None
     unjudged: str | None = Field(default=None, description="Why there is no polarity.")
-    by: str | None = Field(default=None, description="Who gave the polarity: a model's name, or 'person'.")
+    by: str | None = Field(default=None, description="Who judged it or left it out: a model's name, or 'person'.")
+    dismissed: list[tuple[int, int]] = Field(
+        default_factory=list, description="The `start` and `end` of words that a person said are no claim or premise."
+    )
 
 
 class Unit(Record):
@@ -61,6 +64,7 @@ class Unit(Record):
     role: Role
     score: Probability | None = None
     by: str | None = None
+    unlinked: bool = Field(default=False, description="A person said that it links to nothing.")
 
 
 class Link(Record):

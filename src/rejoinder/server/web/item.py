@@ -35,6 +35,7 @@ class Item:
         source = store.document(listing.id, "source")
         self.source = source and given_labels(source, jobs.miner.keep)
         self.corrections = store.corrections(listing.id)
+        self.undone = store.corrections(listing.id, undone=True)
         self.mined = store.document(listing.id, "mined")
         if shown := self.mined or self.source:
             self.feed.show(shown)
@@ -77,13 +78,19 @@ class Item:
         self.settle_soon()
         return id, correction
 
-    def undo(self, id: int) -> None:
+    def set_undone(self, id: int, undone: bool) -> None:
+        """Undo a correction, or put it back in its place. Doing either twice changes nothing."""
         with self._lock:
-            if id not in self.corrections:
+            every = dict(sorted((self.corrections | self.undone).items()))
+            if id not in every:
                 raise NotFound(f"this thread has no correction {id}; list them to see their ids")
-            fields = self._revised() | {"corrections": len(self.corrections) - 1}
-            self._store.remove_correction(self._next_listing(fields), id)
-            self.corrections = {other: kept for other, kept in self.corrections.items() if other != id}
+            if (id in self.undone) == undone:
+                return
+            ids = self.undone.keys() ^ {id}
+            fields = self._revised() | {"corrections": len(every) - len(ids)}
+            self._store.set_undone(self._next_listing(fields), id, undone)
+            self.corrections = {other: it for other, it in every.items() if other not in ids}
+            self.undone = {other: it for other, it in every.items() if other in ids}
             self.note(**fields)
         self.settle_soon()
 

@@ -19,8 +19,9 @@ from rejoinder.server.web.item import Item
 from rejoinder.server.web.jobs import Jobs, in_background
 from rejoinder.server.web.listing import Listing
 from rejoinder.server.web.problems import NotFound, NotReady
-from rejoinder.server.web.store import Store
+from rejoinder.server.web.store import New, Store
 from rejoinder.server.web.turns import AT_ONCE
+from rejoinder.server.web.uploaded import as_upload
 from rejoinder.sources.formats import x
 from rejoinder.sources.links import with_scheme
 from rejoinder.thread import Thread
@@ -79,7 +80,7 @@ class Library:
         with self.jobs.admitting() as place, self._lock:
             if follow:
                 self._following.make_room()
-            self._add([(listing, None)])
+            self._add([New(listing)])
             item = self.item(listing.id)
             if follow:
                 item.record(following=True)
@@ -93,7 +94,9 @@ class Library:
             source = thread.to_json()
             about = {"platform": thread.platform, "posts": len(thread.posts), "revision": 1}
             listing = Listing(id=_id_of(source), title=one_line(thread.title or thread.id), **about)
-            uploads[listing.id] = (listing, source)
+            plain, brought = as_upload(thread)
+            listing.corrections = len(brought)
+            uploads[listing.id] = New(listing, plain.to_json() if brought else source, brought)
         with self._lock:
             self._add(list(uploads.values()))
             listings = [self._listings[id] for id in uploads]
@@ -148,10 +151,10 @@ class Library:
         item.close()
         self._following.stop(item)
 
-    def _add(self, threads: list[tuple[Listing, bytes | None]]) -> None:
-        new = [(listing, source) for listing, source in threads if listing.id not in self._listings]
+    def _add(self, threads: list[New]) -> None:
+        new = [it for it in threads if it.listing.id not in self._listings]
         self._store.add(new)
-        self._listings |= {listing.id: listing for listing, _ in new}
+        self._listings |= {it.listing.id: it.listing for it in new}
 
     def _mine(self, listings: list[Listing], place: ExitStack) -> None:
         size = sum(listing.posts for listing in listings)

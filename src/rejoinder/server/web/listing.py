@@ -26,6 +26,7 @@ class Listing(BaseModel):
     state: State = Field(default="queued", description="While `updating`, the last result can still be corrected.")
     problem: str | None = Field(default=None, description="Why the last fetch or mining failed.")
     note: str | None = Field(default=None, description="What the platform's reader last said, such as a price.")
+    spent: float = Field(default=0, description="The dollars that all fetches of it have cost, by list prices.")
     following: bool = False
     added: str = Field(default_factory=now)
     checked: str | None = Field(default=None, description="When it was last fetched.")

@@ -11,10 +11,10 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from rejoinder.live.corrections import PolarityCorrection, corrected, still_fits
-from rejoinder.server.web.editing import labeller
+from rejoinder.live.corrections import PolarityCorrection, still_fits
+from rejoinder.server.web.editing import Shown, labeller
 from rejoinder.server.web.item import Item
-from rejoinder.thread import PERSON, Polarity, Post, Tree
+from rejoinder.thread import PERSON, Polarity, Post
 
 Order = Literal["unsure", "random"]
 
@@ -42,6 +42,7 @@ class Accuracy(BaseModel):
 
     judged: int
     agreed: int
+    earlier: int = Field(description="Of `judged`, those that were judged outside the sample before their turn came.")
     skipped: int = Field(description="Replies of the sample that have no judgement. Skipping hard ones biases it.")
     estimate: float | None
     interval: tuple[float, float] | None = Field(description="Wilson's, at 95%.")
@@ -55,12 +56,13 @@ class Queue(BaseModel):
 
 class Review:
     def __init__(self, item: Item) -> None:
-        mined, corrections = item.result(), list(item.corrections.values())
+        shown = Shown(item)
+        mined, corrections = shown.tree.thread, shown.corrections
         self._seed = item.listing.id
-        self._tree = tree = Tree(mined)
+        self._tree = tree = shown.tree
         # The result may be a few corrections behind, so what a person has decided comes from the corrections.
-        decided = Tree(corrected(item.source or mined, corrections).thread)
-        included = _argumentative(decided)
+        decided = shown.decided
+        included = decided.posts.keys() - shown.left_out
         self._replies = [it for it in mined.posts if it.parent is not None and it.polarity and it.id in included]
         self._open = [it for it in self._replies if PERSON not in (it.by, decided.posts[it.id].by)]
         latest = {it.post: it for it in corrections if isinstance(it, PolarityCorrection) and it.post in tree.posts}
@@ -80,10 +82,12 @@ class Review:
     def accuracy(self) -> Accuracy:
         judged = [(self._rank(post), self._judged[post.id]) for post in self._replies if post.id in self._judged]
         last = max((rank for rank, it in judged if it.sampled), default=b"")
-        sample = [it.predicted == it.polarity for rank, it in judged if rank <= last]
+        reached = [it for rank, it in judged if rank <= last]
+        sample = [it.predicted == it.polarity for it in reached]
         return Accuracy(
             judged=len(sample),
             agreed=sum(sample),
+            earlier=sum(not it.sampled for it in reached),
             skipped=sum(self._rank(post) < last for post in self._open),
             estimate=sum(sample) / len(sample) if sample else None,
             interval=wilson(sum(sample), len(sample)) if sample else None,
@@ -111,11 +115,3 @@ def wilson(agreed: int, judged: int) -> tuple[float, float]:
 
 def _confidence(post: Post) -> float | None:
     return post.scores.get(post.polarity) if post.scores and post.polarity else None
-
-
-def _argumentative(tree: Tree) -> set[str]:
-    included: set[str] = set()
-    for post in tree.walk():
-        if post.argumentative and (post.parent is None or post.parent in included):
-            included.add(post.id)
-    return included

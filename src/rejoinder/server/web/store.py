@@ -3,19 +3,20 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import TypeAdapter
 
 from rejoinder.live.corrections import Correction
 from rejoinder.server.web.listing import Listing
+from rejoinder.server.web.migrations import STEPS
 from rejoinder.server.web.problems import StoreError
 from rejoinder.thread import Thread
 
-VERSION = 1
+VERSION = 2
 APPLICATION_ID = int.from_bytes(b"Rjdr")
 
 # A source and its corrections are the record. A mined document can always be made again from the two.
@@ -31,16 +32,26 @@ CREATE TABLE documents (
 CREATE TABLE corrections (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     thread TEXT NOT NULL REFERENCES threads ON DELETE CASCADE,
-    correction TEXT NOT NULL
+    correction TEXT NOT NULL,
+    undone INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX corrections_by_thread ON corrections (thread);
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
+_ADD_CORRECTION = "INSERT INTO corrections (thread, correction) VALUES (?, ?)"
 _CORRECTION: TypeAdapter[Correction] = TypeAdapter(Correction)
 
 Stage = Literal["source", "mined"]
+
+
+class New(NamedTuple):
+    """A thread to add. A link has no source yet."""
+
+    listing: Listing
+    source: bytes | None = None
+    corrections: Sequence[Correction] = ()
 
 
 class Store:
@@ -75,21 +86,22 @@ class Store:
         # pydantic's own parser stops at a lesser depth than a document's own fields may have.
         return Thread.model_validate(json.loads(row[0])) if row else None
 
-    def corrections(self, thread: str) -> dict[int, Correction]:
+    def corrections(self, thread: str, *, undone: bool = False) -> dict[int, Correction]:
         """By id, oldest first."""
         with self._transaction() as db:
             rows = db.execute(
-                "SELECT id, correction FROM corrections WHERE thread = ? ORDER BY id", (thread,)
+                "SELECT id, correction FROM corrections WHERE thread = ? AND undone = ? ORDER BY id", (thread, undone)
             ).fetchall()
         return {id: _CORRECTION.validate_json(correction) for id, correction in rows}
 
-    def add(self, threads: Iterable[tuple[Listing, bytes | None]]) -> None:
-        """Add listings, each with its source if that is known: all of them or none."""
+    def add(self, threads: Iterable[New]) -> None:
+        """Add all of them or none."""
         with self._transaction() as db:
-            for listing, source in threads:
+            for listing, source, corrections in threads:
                 db.execute("INSERT INTO threads VALUES (?, ?)", (listing.id, listing.model_dump_json()))
                 if source:
                     db.execute("INSERT INTO documents VALUES (?, 'source', ?)", (listing.id, source))
+                db.executemany(_ADD_CORRECTION, ((listing.id, it.model_dump_json()) for it in corrections))
 
     def save(self, listing: Listing, documents: dict[Stage, bytes]) -> None:
         with self._changing(listing) as db:
@@ -98,12 +110,11 @@ class Store:
 
     def add_correction(self, listing: Listing, correction: Correction) -> int:
         with self._changing(listing) as db:
-            values = (listing.id, correction.model_dump_json())
-            return db.execute("INSERT INTO corrections VALUES (NULL, ?, ?)", values).lastrowid or 0
+            return db.execute(_ADD_CORRECTION, (listing.id, correction.model_dump_json())).lastrowid or 0
 
-    def remove_correction(self, listing: Listing, id: int) -> None:
+    def set_undone(self, listing: Listing, id: int, undone: bool) -> None:
         with self._changing(listing) as db:
-            db.execute("DELETE FROM corrections WHERE id = ?", (id,))
+            db.execute("UPDATE corrections SET undone = ? WHERE id = ?", (undone, id))
 
     def delete(self, thread: str) -> None:
         with self._transaction() as db:
@@ -123,12 +134,17 @@ class Store:
         is_new = db.execute("SELECT 1 FROM sqlite_master").fetchone() is None
         if not is_new and application != APPLICATION_ID:
             raise StoreError(f"{self.path} is another program's database; name another file with --library")
-        if not is_new and version != VERSION:
+        if not is_new and version not in (*STEPS, VERSION):
             raise StoreError(f"the library {self.path} has version {version}; upgrade Rejoinder to open it")
         settings = ("auto_vacuum = FULL", "journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON")
         for setting in (*settings, "secure_delete = ON"):
             db.execute(f"PRAGMA {setting}")
         db.executescript(_SCHEMA if is_new else "BEGIN EXCLUSIVE; COMMIT;")
+        for older in range(VERSION if is_new else version, VERSION):
+            with db:
+                db.execute("BEGIN")
+                STEPS[older](db)
+                db.execute(f"PRAGMA user_version = {older + 1}")
 
     @contextmanager
     def _changing(self, listing: Listing) -> Iterator[sqlite3.Connection]:
