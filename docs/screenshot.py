@@ -18,8 +18,8 @@ def main() -> None:
         watched_page(browser, viewport={"width": 1200, "height": 800}, device_scale_factor=1.5) as page,
     ):
         page.set_content(html)
-        bottom = page.locator(".rj-points").evaluate("points => points.getBoundingClientRect().bottom")
-        top_of_page = {"x": 0, "y": 0, "width": 1200, "height": bottom + 24}
+        bottom = page.locator("canvas").evaluate("map => map.getBoundingClientRect().bottom")
+        top_of_page = {"x": 0, "y": 0, "width": 1200, "height": bottom + 8}
         page.screenshot(path=Path(__file__).with_name("demo.png"), full_page=True, clip=top_of_page)
 
 

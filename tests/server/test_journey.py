@@ -58,7 +58,7 @@ def test_from_a_link_to_corrected_documents(page, app, platforms, model, tmp_pat
     look(page, "2-unlabelled")
     model.go.set()
     expect(page.locator(".rj-row .rj-badge")).to_have_count(23)
-    expect(page.get_by_role("heading", name="Key points")).to_be_visible()
+    expect(page.get_by_role("heading", name=re.compile("What it is about|Key points"))).to_be_visible()
     id = page.url.rpartition("/")[2]
 
     # The thread grows.

@@ -1,5 +1,9 @@
 """Finding things on the page."""
 
+from urllib.parse import parse_qsl, urlsplit
+
+from playwright.sync_api import expect
+
 
 def row(page, post):
     return page.locator(f'.rj-row[data-post="{post}"]')
@@ -11,6 +15,15 @@ def mark(page, unit):
 
 def listed(page):
     return page.locator(".rj-row").evaluate_all("rows => rows.map(row => row.dataset.post)")
+
+
+def expect_address(page, **state):
+    page.wait_for_url(lambda url: dict(parse_qsl(urlsplit(url).fragment)) == state, wait_until="commit")
+
+
+def expect_listed(page, posts):
+    expect(page.locator(".rj-row")).to_have_count(len(posts))
+    assert listed(page) == posts
 
 
 def settle(page):

@@ -3,28 +3,22 @@
 from playwright.sync_api import expect
 
 from rejoinder.export.report import notebook_html
-from rejoinder.thread import Gap, Thread
+from rejoinder.thread import Thread
 from tests.browser import watched_page
 from tests.export.report.looking import listed, mark, row, settle
-from tests.export.report.threads import cars, grown, reply
+from tests.export.report.threads import cars, grown, reply, unit
 
 EVERY_POST = ["root", "unfair", "permits", "granted", "air", "breathe", "gone", "when"]
 
 
-def test_key_points_come_first_on_their_sides_with_their_answers(show):
-    thread = cars()
-    thread.gaps = [Gap(reason="not fetched", count=12)]
-    page = show(thread)
-    pro, con = page.locator(".rj-side").all()
-    expect(pro.locator("q")).to_have_text(["The air would be cleaner"])
+def test_a_thread_without_themes_leads_with_key_points_and_their_answers(show):
+    page = show(cars())
+    con, pro = page.locator(".rj-points .rj-entry").all()
+    expect(pro.locator(".rj-badge, q")).to_have_text(["+For", "The air would be cleaner"])
     said = ["A ban is unfair.", "Many people can’t walk far.", "Permits would cover those people."]
     expect(con.locator("q")).to_have_text(said)
     expect(con.locator(".rj-answer")).to_be_in_viewport()
     expect(con.get_by_role("link").first).to_have_attribute("href", "https://forum.example/unfair")
-    expect(page.locator(".rj-header")).to_contain_text("12 more posts")
-
-    pro.get_by_role("button", name="2 people").click()
-    assert listed(page) == ["air", "breathe"]
 
 
 def test_a_thread_without_two_sides_is_given_none(show):
@@ -37,20 +31,13 @@ def test_a_thread_without_two_sides_is_given_none(show):
     assert "against" not in (page.inner_text(".rj-header") + page.inner_text(".rj-points")).lower()
 
 
-def test_a_quote_leads_to_its_post_and_back_returns(show):
+def test_a_quote_leads_to_its_post_through_folds_and_filters(show):
     page = show(cars())
     page.get_by_role("button", name="Fold all", exact=True).click()
     page.get_by_role("searchbox").fill("breathe")
     page.locator(".rj-points").get_by_text("Permits would cover").click()
     expect(mark(page, "u-permits")).to_be_in_viewport()
     expect(mark(page, "u-permits")).to_be_focused()
-
-    address = page.url
-    page.go_back()
-    expect(page.locator(".rj-points .rj-answer")).to_be_in_viewport()
-    page.goto(address)
-    page.reload()
-    expect(row(page, "permits")).to_be_in_viewport()
 
 
 def test_folding_hides_a_branch_and_remembers_the_folds_inside(show):
@@ -90,6 +77,25 @@ def test_search_and_filters_narrow_the_outline_together(show):
         assert listed(page) == found
 
 
+def test_search_finds_authors_and_a_name_lists_their_posts(show):
+    page = show(cars())
+    for query in ("Dee", "@dee breathe"):
+        page.get_by_role("searchbox").fill(query)
+        assert listed(page) == ["breathe"]
+    page.get_by_role("searchbox").fill("cy vote")
+    expect(page.locator("mark")).to_have_text(["cy", "vote"])
+    row(page, "when").get_by_role("button", name="cy", exact=True).click()
+    assert listed(page) == ["air", "when"]
+    expect(page.get_by_label("Author")).to_have_value("cy")
+
+
+def test_a_phrase_is_highlighted_across_the_edge_of_a_claim(show):
+    page = show(cars())
+    page.get_by_role("searchbox").fill('"be cleaner (by"')
+    assert page.locator("mark").all_text_contents() == ["be cleaner", " (by"]
+    expect(row(page, "air").locator(".rj-text")).to_have_text("The air would be cleaner (by 40%).")
+
+
 def test_choosing_a_claim_shows_its_links_which_can_be_followed(show):
     page = show(cars())
     mark(page, "u-unfair").click()
@@ -116,7 +122,7 @@ def test_the_keyboard_alone_is_enough(show):
         page.keyboard.press(key)
     expect(row(page, "unfair")).to_be_focused()
     assert "permits" not in listed(page)
-    for key in ("ArrowRight", "Tab", "Tab", "Tab", "Enter"):
+    for key in ("ArrowRight", *["Tab"] * 5, "Enter"):
         page.keyboard.press(key)
     expect(page.locator(".rj-inspector")).to_be_focused()
     expect(page.locator(".rj-inspected")).to_have_text("A ban is unfair.")
@@ -165,6 +171,18 @@ def test_a_phone_needs_no_sideways_scrolling_in_dark_mode(browser, report):
         expect(page.locator("body")).to_have_css("color-scheme", "dark")
 
 
+def test_on_a_phone_the_last_post_comes_out_from_under_the_sheet(browser, report):
+    thread = grown(30, parent=lambda number: 0)
+    thread.posts[-1].text = "The very last words, which run on for long enough to make the sheet tall. " * 4
+    thread.units = [unit("last", thread.posts[-1], thread.posts[-1].text.strip())]
+    with watched_page(browser, viewport={"width": 360, "height": 700}, has_touch=True) as page:
+        page.goto(report(thread) + "#post=29")
+        mark(page, "last").click()
+        settle(page)
+        words = mark(page, "last").bounding_box()
+        assert 0 < words["y"] < words["y"] + words["height"] < page.locator(".rj-inspector").bounding_box()["y"]
+
+
 def test_print_has_every_post_and_no_controls(show):
     page = show(grown(300))
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
@@ -189,7 +207,7 @@ def test_a_thread_without_labels_shows_its_posts_and_claims_nothing(show):
     page = show(Thread(id="plain", posts=[reply("1", None, None, "Is it raining?"), reply("2", "1", None, "Yes.")]))
     expect(page.get_by_role("heading", level=1)).to_have_text("Is it raining?")
     expect(page.locator(".rj-text")).to_have_text(["Is it raining?", "Yes."])
-    expect(page.locator(".rj-points, .rj-balance, .rj-standfirst, .rj-badge:visible")).to_have_count(0)
+    expect(page.locator(".rj-points, .rj-themes:visible, .rj-standfirst, .rj-badge:visible")).to_have_count(0)
 
 
 def test_a_very_deep_thread_opens_at_its_last_post(page, report):

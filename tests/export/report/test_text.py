@@ -12,7 +12,7 @@ from rejoinder.errors import InputError
 from rejoinder.export.report import page as report_page
 from rejoinder.export.report import render, viewer_data
 from rejoinder.thread import Gap, Post, Provenance, Thread, Unit
-from rejoinder.thread.insight import Insight, KeyPoint
+from rejoinder.thread.insight import Insight, Theme
 from tests.browser import watched_page
 from tests.export.report.looking import mark, row
 from tests.export.report.threads import cars, quote, reply, unit
@@ -33,17 +33,17 @@ def marked_up():
         units=[said],
         gaps=[Gap(reason=MARKUP)],
         mined=Provenance(model=MARKUP, hash=""),
-        insight=Insight(key_points=[KeyPoint(quote=quote(said), authors=1)]),
+        insight=Insight(themes=[Theme(id=MARKUP, name=MARKUP, posts=["2"], people=1, quote=quote(said), by=MARKUP)]),
     )
 
 
 def test_markup_stays_text_and_only_web_addresses_become_links(show):
     page = show(marked_up())
     page.locator("q").click()
-    for part in ("h1", "q", ".rj-row .rj-author", ".rj-text", ".rj-inspected"):
+    for part in ("h1", "q", ".rj-theme h3", ".rj-theme-tag", ".rj-row .rj-author", ".rj-text", ".rj-inspected"):
         assert page.locator(part).first.text_content() == MARKUP
     assert page.title() == MARKUP
-    expect(page.locator("img, a")).to_have_count(0)
+    expect(page.locator("img, a:not([href*='report.html#post='])")).to_have_count(0)
 
 
 def test_markup_stays_text_without_scripts(browser, report):

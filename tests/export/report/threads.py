@@ -1,7 +1,7 @@
 """Small labelled threads for the report's tests."""
 
 from rejoinder.thread import Link, Post, Thread, Unit, check
-from rejoinder.thread.insight import Concession, Exchange, Insight, KeyPoint, Quote, Stance
+from rejoinder.thread.insight import Concession, Exchange, Insight, KeyPoint, Quote, Stance, Theme
 
 
 def reply(id, parent, author, text, polarity=None, score=0.9, **fields):
@@ -57,6 +57,17 @@ def cars():
         stance={"unfair": Stance(pro=0, con=0.9), "air": Stance(pro=0.9, con=0), "breathe": Stance(pro=0.9, con=0)},
     )
     return check(Thread(id="cars", title="Ban cars downtown", posts=posts, units=units, links=links, insight=insight))
+
+
+def themed():
+    thread = cars()
+    _, unfair, _, permits, _, air, _ = map(quote, thread.units)
+    fairness = ["unfair", "permits", "granted"]
+    thread.insight.themes = [
+        Theme(id="t1", name="Who cannot walk", posts=fairness, people=2, quote=unfair, answer=permits, disputed_by=1),
+        Theme(id="t2", name="Clean air", posts=["air", "breathe"], people=2, quote=air),
+    ]
+    return thread
 
 
 def grown(size, parent=lambda number: number // 4):

@@ -4,10 +4,10 @@ from functools import cache
 from importlib.resources import files
 
 _SCRIPTS = (
-    "dom", "model", "labels", "text", "header", "quotes", "points", "map-view", "map-paint", "map", "filters", "row",
-    "outline", "inspector", "sides", "viewer",
+    "dom", "model", "labels", "text", "header", "quotes", "filters", "themes", "sides", "points",
+    "map-view", "map-paint", "map-legend", "map", "row", "outline", "inspector", "place", "address", "viewer",
 )  # fmt: skip
-_STYLES = ("base", "header", "points", "sides", "map", "outline", "inspector", "print")
+_STYLES = ("base", "header", "quotes", "themes", "sides", "points", "map", "outline", "inspector", "print")
 
 
 def asset(path: str) -> str:

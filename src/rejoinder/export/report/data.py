@@ -3,13 +3,17 @@
 from typing import Any
 
 from rejoinder.export.report.sides import sides_data
+from rejoinder.export.summary.caveats import caveats, untitled, why_unjudged
 from rejoinder.export.summary.digest import Digest, Lengths, Said, Section, web_address
 from rejoinder.insight import insight_of
+from rejoinder.insight.themes import OURS
+from rejoinder.mining.obstacles import obstacles
 from rejoinder.thread import PERSON, Link, Post, Thread, Tree, Unit
-from rejoinder.thread.insight import Insight, Quote
+from rejoinder.thread.document import has_inferred_parent
+from rejoinder.thread.insight import Insight, Quote, Theme
 
 VERSION = 1
-LENGTHS = Lengths(key_points=10, premises=1, contested=6, unanswered=6, concessions=20)
+LENGTHS = Lengths(key_points=10, premises=1, contested=0, unanswered=0, concessions=20)
 
 Data = dict[str, Any]
 
@@ -18,17 +22,27 @@ def viewer_data(thread: Thread) -> Data:
     """A thread as plain data, with each post holding its units and each unit the links that leave it."""
     digest = Digest(summarised(thread))
     tree = Tree(digest.thread)
+    insight = digest.insight
+    # Key points would say again what the themes say.
+    kinds = {"concessions"} if insight.themes else {"key_points", "concessions"}
+    found = obstacles(tree) if any(post.unjudged for post in thread.posts) else {}
+
+    def whole(post: Post) -> Data:
+        cause = post.unjudged and why_unjudged(tree, post, found)
+        return viewer_post(post) | _units(tree, post, insight) | _present(unjudged=cause)
+
     return {
         "version": VERSION,
         "id": thread.id,
-        "title": digest.title,
+        "title": digest.title if thread.title or insight.subject else untitled(thread),
         "url": digest.url,
         "platform": thread.platform,
         "model": thread.mined and thread.mined.model,
-        "cautions": [caution for caution in digest.cautions if "(not mined)" not in caution],
+        "cautions": caveats(tree),
+        "themes": [_theme(theme, digest) for theme in insight.themes if theme.posts],
         **sides_data(digest, tree),
-        "sections": [_section(section, digest.insight) for section in digest.sections(LENGTHS)],
-        "posts": [viewer_post(post) | _units(tree, post, digest.insight) for post in thread.posts],
+        "sections": [_section(section, insight) for section in digest.sections(LENGTHS) if section.kind in kinds],
+        "posts": list(map(whole, thread.posts)),
     }
 
 
@@ -46,6 +60,8 @@ def viewer_post(post: Post) -> Data:
     return _present(
         id=post.id,
         parent=post.parent,
+        inferred=has_inferred_parent(post) or None,
+        moved=post.parent_by == PERSON or None,
         author=post.author,
         text=post.text,
         time=post.time,
@@ -65,6 +81,19 @@ def viewer_changes(before: Data, after: Data) -> Data:
     changes = {name: value for name, value in after.items() if name != "posts" and value != before.get(name)}
     changed = [post for post in after["posts"] if old.pop(post["id"], None) != post]
     return changes | {"posts": changed, "removed": list(old)}
+
+
+def _theme(theme: Theme, digest: Digest) -> Data:
+    return _present(
+        id=theme.id or theme.posts[0],
+        name=theme.name,
+        posts=theme.posts,
+        people=theme.people,
+        disputed=theme.disputed_by,
+        quote=theme.quote and _said(digest.said(theme.quote)),
+        answer=theme.answer and _said(digest.said(theme.answer, "answer", "attack")),
+        by=None if theme.by == OURS else theme.by,
+    )
 
 
 def _section(section: Section, insight: Insight) -> Data:
@@ -93,6 +122,7 @@ def _unit(tree: Tree, unit: Unit, insight: Insight) -> Data:
         start=unit.start,
         end=unit.end,
         role=unit.role,
+        unlinked=getattr(unit, "unlinked", False) or None,
         strength=_rounded(insight.strength.get(unit.id)) if answered else None,
         links=[_link(link) for link in tree.links_from.get(unit.id, [])] or None,
         **_certainty(unit, unit.score),

@@ -6,6 +6,7 @@ from rejoinder.export.summary.digest import Digest, counted, one_line
 from rejoinder.export.summary.sides import amount, basis, is_unread, origin, verdict
 from rejoinder.insight.sides.people import people_of, side_of
 from rejoinder.thread import Post, Tree
+from rejoinder.thread.insight import Theme
 from rejoinder.thread.statements import CAMPS, Camp, Count, Statement
 
 THEMES_A_SIDE = 3
@@ -46,7 +47,7 @@ def _side(digest: Digest, people: list[list[Post]], statement: Statement, count:
         {"posts": posts, "sure": any(post.id in sure or post.id in checked for post in people[place])}
         for place, posts in own.items()
     ]
-    themes = [(theme.name, [post for post in theme.posts if post in person_of]) for theme in digest.insight.themes]
+    themes = [(theme, [post for post in theme.posts if post in person_of]) for theme in digest.insight.themes]
     sizes = [len({person_of[post] for post in posts}) for _, posts in themes]
     largest = sorted(range(len(themes)), key=lambda place: -sizes[place])[:THEMES_A_SIDE]
     quotes = [digest.said(quote) for quote in statement.quotes if sides.get(quote.post) == camp]
@@ -55,5 +56,9 @@ def _side(digest: Digest, people: list[list[Post]], statement: Statement, count:
         "amount": amount(count, count.for_ if camp == "for" else count.against),
         "people": sorted(listed, key=lambda person: not person["sure"]),
         "quotes": [{"text": said.text, "post": said.quote.post, "unit": said.quote.unit} for said in quotes],
-        "themes": [{"name": one_line(themes[it][0]), "posts": themes[it][1]} for it in largest if sizes[it] > 1],
+        "themes": [_named(themes[it][0]) for it in largest if sizes[it] > 1],
     }
+
+
+def _named(theme: Theme) -> Data:
+    return {"id": theme.id or theme.posts[0], "name": one_line(theme.name)}

@@ -26,6 +26,16 @@ function fill(element, ...children) {
   if (place >= 0) (element.querySelectorAll(FOCUSABLE)[place] ?? element).focus({ preventScroll: true });
 }
 
+const refilled = new WeakMap();
+
+/** Fill an element from `draw`, unless it was last filled for the same facts. A needless drawing can swallow a click. */
+function refill(element, facts, draw) {
+  const state = JSON.stringify(facts);
+  if (refilled.get(element) === state) return;
+  refilled.set(element, state);
+  fill(element, draw());
+}
+
 function button(classes, onclick, ...children) {
   const element = h(`button${classes}`, ...children);
   element.type = "button";

@@ -16,24 +16,6 @@ function kicker({ data, root, authors }, ...more) {
   );
 }
 
-/** Each reply's polarity. */
-function balance({ data: { model }, root, isLabelled }) {
-  if (!isLabelled) return null;
-  const tally = root.below;
-  const names = { support: "support", neutral: "neutral", unjudged: "not judged", attack: "attack" };
-  const total = Object.values(tally).reduce((sum, number) => sum + number);
-  // A percentage of a handful would claim more than is known.
-  const amount = (number) => (total < 100 ? String(number) : percent(number / total));
-  const share = ([tone, name]) =>
-    tone !== "unjudged" && h("span", { "data-tone": tone }, h("b", amount(tally[tone])), ` ${name}`);
-  return h(
-    "figure.rj-balance",
-    h("figcaption", "Replies, toward the post they answer", model && " (estimated)"),
-    toneBar(tally, names),
-    h("p", Object.entries(names).map(share)),
-  );
-}
-
 /** What the opening post says besides its title and its links. */
 function standfirst({ data: { title }, root: { post } }) {
   const opening = excerpt(post.text.replace(/^[ \t]*https?:\S+[ \t]*$/gm, ""), 600);
@@ -42,38 +24,39 @@ function standfirst({ data: { title }, root: { post } }) {
   return h("p.rj-standfirst", { dir: "auto" }, h("q", excerpt(body, 190)), " ", h("bdi", post.author));
 }
 
-function header(model) {
+function header(viewer) {
+  const { model } = viewer;
   const { title, url, cautions } = model.data;
+  const jump = (part, words) => button(".rj-link", () => viewer.jumpTo(part), words);
   return [
+    kicker(model, permalink(url, "Original")),
     h(
-      "div",
-      kicker(model, permalink(url, "Original")),
-      h(`h1${title.length > 90 ? ".rj-long" : ""}`, { dir: "auto" }, title),
-      standfirst(model),
+      "nav",
+      { "aria-label": "On this page" },
+      jump(viewer.map.element, "Map"),
+      jump(viewer.discussion, "Full discussion"),
     ),
-    balance(model),
-    cautions.length > 0 && h("p.rj-note", `${cautions.join(". ")}.`),
+    h(`h1${title.length > 90 ? ".rj-long" : ""}`, { dir: "auto" }, title),
+    standfirst(model),
+    cautions.length > 0 && h("p.rj-note", cautions.join(" ")),
   ];
 }
 
 function colophon({ data }) {
   const doubt = `Labels are predictions (${data.model}) and can be wrong, so read a quote in place before citing it. `;
-  const standing = "A point’s rank and standing describe how it fared in this thread, not whether it is true.";
-  return h("p.rj-note", "Made with Rejoinder. ", data.model && doubt, data.sections.length > 0 && standing);
+  const standing = "Size and standing describe this thread, not what is true or what people at large think.";
+  return h("p.rj-note", "Made with Rejoinder. ", data.model && [doubt, standing]);
 }
 
 /** A thread as an entry in a list of threads. */
 function preview(data, href) {
   const model = new Model(data);
-  const point = data.sections[0]?.entries[0].lead.text;
+  const point = model.points[0] && h("q", model.points[0].lead.text);
+  const themes = model.themes.slice(0, 3).map(({ name }) => h("bdi", name));
   return h(
     "div.rj-preview",
-    h(
-      "div",
-      kicker(model),
-      h("h2", h("a", { href, dir: "auto" }, data.title)),
-      point && h("p.rj-excerpt", h("q", point)),
-    ),
-    balance(model),
+    kicker(model),
+    h("h2", h("a", { href, dir: "auto" }, data.title)),
+    h("p.rj-excerpt", themes.length ? themes : point),
   );
 }

@@ -8,7 +8,7 @@ class Inspector {
 
   constructor(viewer) {
     this.viewer = viewer;
-    this.element = h("aside.rj-inspector", { tabindex: -1, "aria-label": "The chosen claim" });
+    this.element = h("aside.rj-inspector", { tabindex: -1, "data-part": "claim", "aria-label": "The chosen claim" });
     /** Stands in for the panel's guide where there is no room beside the outline. */
     this.key = h("div.rj-guide.rj-key", highlightKey());
   }
@@ -44,6 +44,11 @@ class Inspector {
     const { post } = node;
     const isOwn = ({ source }) => this.viewer.model.units.get(source).node === node;
     const [reasons, replies] = [answers.filter(isOwn), answers.filter((answer) => !isOwn(answer))];
+    // A quote is whole sentences, so its answer may be linked to a unit beside this one, or quote it without a link.
+    const quoted = this.viewer.model
+      .quotedAnswers(unit.id)
+      .filter((said) => !replies.some(({ source }) => source === said.unit));
+    const below = node.replies.length ? ` The post has ${count(node.replies.length, "reply", "replies")}.` : "";
     const targets = (unit.links ?? []).map((link) => ({ link, source: unit.id }));
     const standing = unit.strength != null && `Standing in this thread: ${percent(unit.strength)}`;
     const controls = this.viewer.hooks.unitControls?.(unit, post);
@@ -57,16 +62,16 @@ class Inspector {
       h("p.rj-note", [certainty(unit), standing].filter(Boolean).join(" · ")),
       controls && h("div.rj-controls", controls),
       this.#group(unit.role === "premise" ? "What it bears on" : "What it answers", targets, ({ link }) => link.target),
-      this.#group("What answers it", replies, ({ source }) => source) ||
-        h("p.rj-note.rj-group", "No reply is linked to it."),
+      this.#group("What answers it", replies, ({ source }) => source, quoted) ||
+        h("p.rj-note.rj-group", `No reply is linked to these words.${below}`),
       this.#group("Reasons given", reasons, ({ source }) => source),
     ];
   }
 
-  #group(title, links, farEnd) {
+  #group(title, links, farEnd, quoted = []) {
     const { model, selection } = this.viewer;
     const known = links.filter((entry) => model.units.has(farEnd(entry)));
-    if (!known.length) return null;
+    if (!known.length && !quoted.length) return null;
     known.sort((one, other) => (other.link.score ?? 1) - (one.link.score ?? 1));
     const listed = this.#unabridged === selection.unit ? known : known.slice(0, ANSWERS_AT_FIRST);
     const listAll = () => {
@@ -78,6 +83,7 @@ class Inspector {
       h("h4", title),
       h(
         "ul",
+        quoted.map((said) => h("li", answerQuote(this.viewer, said))),
         listed.map((entry) => this.#entry(entry, model.units.get(farEnd(entry)))),
       ),
       listed.length < known.length && button(".rj-link", listAll, `Show all ${numberFormat.format(known.length)}`),
@@ -87,12 +93,15 @@ class Inspector {
   #entry({ link, source }, { unit, node: { post } }) {
     const { units } = this.viewer.model;
     const controls = this.viewer.hooks.linkControls?.(link, units.get(source).unit, units.get(link.target).unit);
+    const [from, to] = [source, link.target].map((id) => units.get(id).node);
+    const doubt =
+      from !== to && from.post.inferred && h("span.rj-inferred", { title: INFERRED_PARENT }, "reply link inferred");
     return h(
       "li",
       button(
         ".rj-follow",
         () => this.viewer.reveal(post.id, unit.id),
-        h("span.rj-byline", badge(link), h("bdi", authorOf(post))),
+        h("span.rj-byline", badge(link), h("bdi", authorOf(post)), doubt),
         h("span.rj-excerpt", { dir: "auto" }, spanText(post.text, unit)),
       ),
       controls && h("div.rj-controls", controls),

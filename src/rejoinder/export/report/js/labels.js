@@ -12,6 +12,8 @@ const KIND_NAMES = {
   partial_attack: "Partly attacks",
 };
 
+const INFERRED_PARENT = "The source does not say whom this answers. Rejoinder inferred it.";
+
 const authorOf = (post) => post.author || (post.missing ? "Unknown" : "Anonymous");
 const absence = (post) => `[${post.missing ?? "no text"}]`;
 

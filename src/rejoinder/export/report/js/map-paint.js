@@ -3,6 +3,7 @@
 const MAP_LINE = 15;
 const MAP_PADDING = 7;
 const WIDTH_FOR_WORDS = 70;
+const NUMBER_RADIUS = 9;
 
 function mapColours(canvas) {
   const style = getComputedStyle(canvas);
@@ -13,6 +14,8 @@ function mapColours(canvas) {
   ]);
   return {
     ...Object.fromEntries(tones),
+    themes: [...Array(THEME_COLOURS).keys()].map((number) => colour(`theme-${number}`)),
+    onTheme: colour("on-theme"),
     ink: colour("ink"),
     paper: colour("paper"),
     panel: colour("rule"),
@@ -20,7 +23,29 @@ function mapColours(canvas) {
   };
 }
 
-function paintMap(canvas, view, { current, matches, points }) {
+/** How to paint a post: {fill, text} as a block, {edge, tint} as a card, and the sign that goes before its words. */
+function shadeOf({ post, parent }, colours, model, byTheme) {
+  if (!parent) return { fill: colours.panel, text: colours.ink, edge: colours.ink, tint: 0.06, sign: "" };
+  if (byTheme) {
+    const fill = colours.themes[model.themeOf.get(post.id)?.colour];
+    const shade = fill ? { fill, text: colours.onTheme } : colours.unjudged;
+    return { ...shade, edge: shade.fill, tint: fill ? 0.2 : 0.4, sign: "" };
+  }
+  const { fill, pale, text } = colours[toneOf(post)];
+  const sign = post.polarity === "neutral" ? "" : TONE_SIGNS[toneOf(post)] + (isUnsure(post) ? "?" : "");
+  if (isUnsure(post)) return { fill: pale, text: colours.ink, edge: fill, tint: 0.08, sign, isDashed: true };
+  return { fill, text, edge: fill, tint: 0.22, sign };
+}
+
+/** The quotes of the summary that get a number on the map: [{post, number}]. */
+function numberedPosts({ themes, points }, matches) {
+  const ofThemes = themes.map(({ quote, posts, number }) => ({ post: quote?.post ?? posts[0], number }));
+  const ofPoints = points.map(({ lead, number }) => ({ post: lead.post, number }));
+  return [...ofThemes, ...ofPoints].filter(({ post }) => matches?.has(post) ?? true);
+}
+
+/** Returns where the numbers lie. */
+function paintMap(canvas, view, { current, matches, byTheme }) {
   const ratio = Math.max(devicePixelRatio, 2);
   canvas.width = view.width * ratio;
   canvas.height = view.height * ratio;
@@ -32,32 +57,35 @@ function paintMap(canvas, view, { current, matches, points }) {
   const { column, row, left, top } = view;
   const [gapX, gapY] = [clamp(column / 16, 0, 4), clamp(row / 16, 0, 4)];
   const isCards = column >= WIDTH_FOR_WORDS && row >= 40;
-  const numbered = new Set(points.map(({ lead }) => lead.post));
+  const numbers = numberedPosts(view.model, matches);
+  const numbered = new Set(numbers.map(({ post }) => post));
   for (const node of view.model.order) {
     const [start, y] = [(node.left - left) * column, (node.depth - top) * row];
     const [x, end] = [Math.max(start, 0), Math.min(start + node.width * column, view.width + gapX)];
     if (end <= x || y > view.height || y + row < 0) continue;
     const cell = { x, y, w: end - x - Math.max(gapX, end - x > 4 ? 0.75 : 0), h: row - gapY };
     pen.globalAlpha = !matches || matches.has(node.post.id) ? 1 : 0.15;
-    const ink = (isCards ? paintCard : paintBlock)(pen, cell, node, colours);
-    if (cell.w >= 14 && cell.h >= 14) paintLabel(pen, cell, node.post, ink, numbered.has(node.post.id));
+    const shade = shadeOf(node, colours, view.model, byTheme);
+    (isCards ? paintCard : paintBlock)(pen, cell, shade);
+    pen.fillStyle = isCards ? colours.ink : shade.text;
+    if (cell.w >= 14 && cell.h >= 14) paintLabel(pen, cell, node.post, shade.sign, numbered.has(node.post.id));
   }
   pen.globalAlpha = 1;
-  paintNumbers(pen, view, points, colours);
   if (current) {
     const { x, y, w, h } = view.box(current);
     Object.assign(pen, { strokeStyle: colours.ink, lineWidth: 2 });
     pen.strokeRect(x, y, w - gapX, h - gapY);
   }
+  return paintNumbers(pen, view, numbers, colours);
 }
 
-/** Each key point's number sits on the lower right corner of its post, clear of the words and of other numbers. */
-function paintNumbers(pen, view, points, colours) {
-  const radius = 9;
+/** Each number sits on the lower right corner of its post, clear of the words and of other numbers. */
+function paintNumbers(pen, view, numbers, colours) {
+  const radius = NUMBER_RADIUS;
   const placed = [];
   Object.assign(pen, { font: `700 10.5px ${colours.font}`, textAlign: "center", textBaseline: "middle", lineWidth: 3 });
-  for (const { lead, number } of points) {
-    const node = view.model.nodes.get(lead.post);
+  for (const { post, number } of numbers) {
+    const node = view.model.nodes.get(post);
     const box = node && view.box(node);
     if (!box || box.x > view.width || box.x + box.w < 0) continue;
     const right = Math.min(box.x + box.w, view.width);
@@ -65,7 +93,7 @@ function paintNumbers(pen, view, points, colours) {
     const y = box.y + box.h - Math.min(box.h / 2, radius + 5);
     const step = x > view.width / 2 ? -4 : 4;
     while (placed.some((other) => Math.hypot(other.x - x, other.y - y) < 2 * radius + 2)) x += step;
-    placed.push({ x, y });
+    placed.push({ x, y, node });
     Object.assign(pen, { fillStyle: colours.ink, strokeStyle: colours.paper });
     pen.beginPath();
     pen.arc(x, y, radius, 0, 2 * Math.PI);
@@ -74,36 +102,31 @@ function paintNumbers(pen, view, points, colours) {
     pen.fillStyle = colours.paper;
     pen.fillText(number, x, y + 0.5);
   }
+  return placed;
 }
 
-/** A solid block, for reading the thread's shape. Returns the colour to write on it in. */
-function paintBlock(pen, { x, y, w, h }, { post, parent }, colours) {
-  const shade = parent ? colours[toneOf(post)] : { fill: colours.panel, text: colours.ink };
-  pen.fillStyle = isUnsure(post) ? shade.pale : shade.fill;
+/** A solid block, for reading the thread's shape. */
+function paintBlock(pen, { x, y, w, h }, { fill }) {
+  pen.fillStyle = fill;
   pen.fillRect(x, y, w, h);
-  return isUnsure(post) ? colours.ink : shade.text;
 }
 
 /** A tinted card with a coloured edge, for when every post has room for its words. */
-function paintCard(pen, { x, y, w, h }, { post, parent }, colours) {
-  const colour = parent ? colours[toneOf(post)].fill : colours.ink;
+function paintCard(pen, { x, y, w, h }, { edge, tint, isDashed }) {
   const alpha = pen.globalAlpha;
-  Object.assign(pen, { fillStyle: colour, globalAlpha: alpha * (!parent ? 0.06 : isUnsure(post) ? 0.08 : 0.22) });
+  Object.assign(pen, { fillStyle: edge, globalAlpha: alpha * tint });
   pen.fillRect(x, y, w, h);
-  Object.assign(pen, { strokeStyle: colour, globalAlpha: alpha, lineWidth: 3 });
-  pen.setLineDash(isUnsure(post) ? [5, 3] : []);
+  Object.assign(pen, { strokeStyle: edge, globalAlpha: alpha, lineWidth: 3 });
+  pen.setLineDash(isDashed ? [5, 3] : []);
   pen.beginPath();
   pen.moveTo(x, y + 1.5);
   pen.lineTo(x + w, y + 1.5);
   pen.stroke();
   pen.setLineDash([]);
-  return colours.ink;
 }
 
-function paintLabel(pen, cell, post, ink, hasNumber) {
-  const mark = post.polarity === "neutral" ? "" : TONE_SIGNS[toneOf(post)] + (isUnsure(post) ? "?" : "");
+function paintLabel(pen, cell, post, mark, hasNumber) {
   const top = cell.y + Math.min(MAP_PADDING + 2, (cell.h - 12) / 2);
-  pen.fillStyle = ink;
   if (cell.w < WIDTH_FOR_WORDS - 5) {
     return pen.fillText(mark, cell.x + Math.min(MAP_PADDING, (cell.w - pen.measureText(mark).width) / 2), top);
   }

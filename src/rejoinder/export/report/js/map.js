@@ -1,13 +1,15 @@
 // The map of the whole thread, and the mouse, touch and keys that move it.
 
-const MAP_HELP = "Each block is a post, with its replies beneath it. The busiest branches are on the left.";
 const MAP_KEYS = "Map of the thread. Arrow keys move between posts, plus and minus zoom, Enter reads one.";
 
 class ThreadMap {
   #view = new MapView();
   #pointers = new Map();
   #dragged = 0;
-  #chosen = null;
+  /** A post that was just chosen stays in the readout, so that the pointer can cross others on its way there. */
+  #isPinned = false;
+  /** Where the numbers were last painted: [{x, y, node}]. */
+  #numbers = [];
   #hovered = null;
   #frame = 0;
 
@@ -17,17 +19,14 @@ class ThreadMap {
     this.readout = h("div.rj-readout", { "aria-live": "polite" });
     this.zoomLevel = h("span.rj-zoom-level");
     const zoom = (label, text, factor) => button(".rj-button", () => this.#zoom(factor), { "aria-label": label }, text);
-    this.legend = h(
-      "p.rj-legend",
-      ["support", "attack", "neutral"].map((polarity) => badge({ polarity })),
-      h("span.rj-note", "Faint blocks are unsure. Numbers mark the key points."),
-    );
+    this.legend = new MapLegend(viewer, () => this.update());
+    this.head = h("div");
     this.element = h(
       "section.rj-map",
-      sectionHead("Map of the thread", MAP_HELP),
+      this.head,
       h(
         "div.rj-map-tools",
-        this.legend,
+        this.legend.modes,
         h(
           "div.rj-zoom",
           this.zoomLevel,
@@ -36,6 +35,7 @@ class ThreadMap {
           zoom("Show all", "All", 0),
         ),
       ),
+      this.legend.element,
       this.canvas,
       this.readout,
     );
@@ -43,7 +43,11 @@ class ThreadMap {
   }
 
   update() {
-    this.legend.hidden = !this.viewer.model.isLabelled;
+    const isInferred = this.viewer.data.posts.some((post) => post.inferred);
+    const beneath = isInferred ? "what are probably its replies" : "its replies";
+    const help = `Each block is a post, with ${beneath} beneath it. The busiest branches are on the left.`;
+    refill(this.head, help, () => sectionHead("Map of the thread", help));
+    this.legend.update();
     this.canvas.style.setProperty("--rj-full-height", `${(this.viewer.model.depth + 1) * TALLEST_ROW}px`);
     this.#describe();
     this.repaint();
@@ -55,7 +59,7 @@ class ThreadMap {
 
   get #current() {
     const { nodes } = this.viewer.model;
-    return nodes.get(this.#hovered) ?? nodes.get(this.#chosen);
+    return nodes.get(this.#hovered) ?? nodes.get(this.viewer.selection.post);
   }
 
   #paint() {
@@ -63,8 +67,12 @@ class ThreadMap {
     const { clientWidth, clientHeight } = this.canvas;
     if (!clientWidth) return;
     this.#view.fit(this.viewer.model, clientWidth, clientHeight);
-    const { filters, summary } = this.viewer;
-    paintMap(this.canvas, this.#view, { current: this.#current, matches: filters.matches, points: summary.points });
+    const { matches } = this.viewer.filters;
+    this.#numbers = paintMap(this.canvas, this.#view, {
+      current: this.#current,
+      matches,
+      byTheme: this.legend.byTheme,
+    });
     const { zoom } = this.#view;
     this.zoomLevel.textContent = `${zoom.toFixed(zoom < 10 ? 1 : 0)}×`;
     this.canvas.classList.toggle("rj-zoomed", zoom > 1);
@@ -74,25 +82,29 @@ class ThreadMap {
     const node = this.#current;
     if (!node) {
       const hint = "Choose a block to read it. Double-click, pinch or Ctrl-scroll to zoom, and drag to move.";
-      return fill(this.readout, h("p.rj-note", hint));
+      return refill(this.readout, hint, () => h("p.rj-note", hint));
     }
     const { post } = node;
-    fill(
-      this.readout,
+    const theme = this.viewer.model.themeOf.get(post.id);
+    refill(this.readout, [post, node.size, theme?.name], () => [
       h(
         "p.rj-byline",
         h("bdi.rj-author", authorOf(post)),
         post.polarity && badge(post),
+        post.inferred && h("span.rj-inferred", { title: INFERRED_PARENT }, "reply link inferred"),
         node.size > 1 && h("span", count(node.size - 1, "reply", "replies")),
         button(".rj-link", () => this.viewer.reveal(post.id), "Read in the thread"),
+        theme && h("bdi.rj-theme-tag", themeColour(theme), theme.name),
       ),
       h("p.rj-excerpt", { dir: "auto" }, excerpt(post.text, 300)),
-    );
+    ]);
   }
 
   #listen(signal) {
     const on = (type, handle) => this.canvas.addEventListener(type, handle, { passive: false });
-    const under = (event) => this.#view.nodeAt(event.offsetX, event.offsetY);
+    // A number is wider than most blocks, and may have been moved aside for another.
+    const under = ({ offsetX: x, offsetY: y }) =>
+      this.#numbers.find((at) => Math.hypot(at.x - x, at.y - y) <= NUMBER_RADIUS + 1)?.node ?? this.#view.nodeAt(x, y);
     on("pointerdown", (event) => {
       this.canvas.setPointerCapture(event.pointerId);
       this.#pointers.set(event.pointerId, { x: event.offsetX, y: event.offsetY });
@@ -100,7 +112,10 @@ class ThreadMap {
     });
     on("pointermove", (event) => (this.#pointers.has(event.pointerId) ? this.#drag(event) : this.#hover(under(event))));
     on("lostpointercapture", (event) => this.#pointers.delete(event.pointerId));
-    on("pointerleave", () => this.#hover(null));
+    on("pointerleave", () => {
+      this.#isPinned = false;
+      this.#hover(null);
+    });
     on("click", (event) => this.#dragged < 5 && this.#choose(under(event)));
     on("dblclick", (event) => {
       this.#view.zoomTo(under(event));
@@ -123,18 +138,17 @@ class ThreadMap {
     this.repaint();
   }
 
-  /** A chosen post stays in the readout, so that the pointer can cross others on its way there. */
   #hover(node) {
-    const id = this.#chosen == null ? node?.post.id : null;
+    const id = this.#isPinned ? null : (node?.post.id ?? null);
     if (id === this.#hovered) return;
     this.#hovered = id;
     this.update();
   }
 
   #choose(node) {
-    this.#chosen = node?.post.id;
+    this.#isPinned = Boolean(node);
     this.#hovered = null;
-    this.update();
+    this.viewer.select(node?.post.id ?? null);
   }
 
   #drag({ pointerId, offsetX: x, offsetY: y }) {

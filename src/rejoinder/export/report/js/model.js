@@ -8,7 +8,7 @@ const isUnsure = (label) => label.score < SURE;
 const emptyTally = () => ({ support: 0, attack: 0, neutral: 0, unjudged: 0 });
 
 class Model {
-  constructor(data) {
+  constructor(data, earlier) {
     this.data = data;
     /** By post id: {post, parent, replies, depth, place, size, below, left, width}. */
     this.nodes = new Map(data.posts.map((post) => [post.id, { post, replies: [], size: 1, width: 0 }]));
@@ -25,6 +25,24 @@ class Model {
     this.#walk();
     this.#measure();
     this.#arrange();
+    this.themes = colourThemes(data.themes, earlier?.themes);
+    /** By post id. */
+    this.themeOf = new Map(this.themes.flatMap((theme) => theme.posts.map((post) => [post, theme])));
+    const points = data.sections.find(({ kind }) => kind === "key_points")?.entries ?? [];
+    this.points = points.map((entry, place) => ({ ...entry, number: place + 1 }));
+  }
+
+  /** How many of the replies that have text are in a theme. */
+  get coverage() {
+    const replies = this.order.filter(({ parent, post }) => parent && post.text.trim());
+    return { covered: replies.filter(({ post }) => this.themeOf.has(post.id)).length, replies: replies.length };
+  }
+
+  /** The quotes that the summary shows as answers to a unit. */
+  quotedAnswers(unit) {
+    const ofThemes = this.themes.map(({ quote, answer }) => [quote, answer]);
+    const ofPoints = this.points.map(({ lead, under }) => [lead, under.find((said) => said.tone)]);
+    return [...ofThemes, ...ofPoints].filter(([lead, answer]) => answer && lead?.unit === unit).map((pair) => pair[1]);
   }
 
   get isLabelled() {

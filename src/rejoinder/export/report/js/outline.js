@@ -12,6 +12,8 @@ class Outline {
   /** How many of `shown`, from the first, have their rows in the page. */
   #placed = 0;
   #drawn = new WeakMap();
+  /** While filters are set, how far each listed node is indented: under its parent, where that is listed too. */
+  #depths = new Map();
   /** By post id, the reader's own choices. The others follow `#foldsBranches`. */
   #folds = new Map();
   #foldsBranches;
@@ -41,6 +43,8 @@ class Outline {
 
   /** Unfold down to a post, and return its row. */
   open(node) {
+    const { filters } = this.viewer;
+    if (!filters.lists(node.post.id)) filters.guests.add(node.post.id);
     for (let above = node.parent; above; above = above.parent) this.#folds.set(above.post.id, false);
     this.update();
     this.#drawAround(this.shown.indexOf(node));
@@ -66,7 +70,7 @@ class Outline {
     this.#placed = 0;
     const places = new Map(this.shown.map((node, place) => [node.post.id, place]));
     for (const row of [...this.element.children]) if (!places.has(row.dataset.post)) row.remove();
-    this.element.classList.toggle("rj-flat", Boolean(this.viewer.filters.matches));
+    this.element.classList.toggle("rj-filtered", Boolean(this.viewer.filters.matches));
     this.#describe();
     this.#drawAround(places.get(this.firstVisibleRow()?.dataset.post) ?? 0);
     this.#drawLater(0);
@@ -91,8 +95,13 @@ class Outline {
 
   #listed() {
     const { order } = this.viewer.model;
-    const { matches } = this.viewer.filters;
-    if (matches) return order.filter((node) => matches.has(node.post.id));
+    const { filters } = this.viewer;
+    this.#depths.clear();
+    if (filters.matches) {
+      for (const node of order)
+        if (filters.lists(node.post.id)) this.#depths.set(node, node.depth && (this.#depths.get(node.parent) ?? 0) + 1);
+      return [...this.#depths.keys()];
+    }
     const listed = [];
     for (let node = order[0]; node; node = order[node.place + (this.isFolded(node) ? node.size : 1)]) listed.push(node);
     return listed;
@@ -123,22 +132,14 @@ class Outline {
       this.#foldsBranches = folds;
       this.update();
     };
-    const some = filters.choice
-      ? `${count(this.shown.length, "post")} ${filters.choice.description}`
-      : `${numberFormat.format(this.shown.length)} of ${all}`;
+    const some = [...filters.unseen, `${numberFormat.format(filters.matches?.size)} of ${all}`].join(": ");
     const status = filters.matches ? some : all;
     if (status !== this.status.textContent) this.status.textContent = status;
-    if (filters.matches)
-      fill(
-        this.actions,
-        button(".rj-link", () => filters.clear(), "Clear filters"),
-      );
-    else
-      fill(
-        this.actions,
-        button(".rj-link", foldAll(true), "Fold all"),
-        button(".rj-link", foldAll(false), "Unfold all"),
-      );
+    refill(this.actions, Boolean(filters.matches), () =>
+      filters.matches
+        ? button(".rj-link", () => this.viewer.filter({}), "Clear filters")
+        : [button(".rj-link", foldAll(true), "Fold all"), button(".rj-link", foldAll(false), "Unfold all")],
+    );
   }
 
   #drawAround(place) {
@@ -165,10 +166,11 @@ class Outline {
     let changed = false;
     for (const node of this.shown.slice(start, end)) {
       const row = this.#rows.get(node.post.id);
-      const state = rowState(this.viewer, node);
+      const depth = this.#depths.get(node) ?? node.depth;
+      const state = depth + rowState(this.viewer, node);
       if (this.#drawn.get(row) === state) continue;
       this.#drawn.set(row, state);
-      row.style.setProperty("--rj-depth", node.depth);
+      row.style.setProperty("--rj-depth", depth);
       fill(row, rowContents(this.viewer, node));
       changed = true;
     }

@@ -1,4 +1,4 @@
-// The report around the viewer: an index where there are several threads, and addresses that Back and links can use.
+// The report around the viewer: an index where there are several threads.
 
 (() => {
   "use strict";
@@ -24,7 +24,8 @@
       oninput: narrow,
     });
     const head = h("header.rj-header", h("h1", pageTitle), items.length > 0 && h("div.rj-filters", search));
-    return h("div.rj-viewer.rj-index", head, h("ol", items));
+    const lost = h("p.rj-notice", { role: "alert" }, "This link is to a thread that is not in this report.");
+    return h("div.rj-viewer.rj-index", lost, head, h("ol", items));
   }
 
   function open(data) {
@@ -40,19 +41,14 @@
       isAlone ? "" : h("nav.rj-viewer.rj-back", h("a", { href: "#" }, `← All ${pageTitle}`)),
       element,
     );
-    const remember = ({ post }) => {
-      const address = `#${new URLSearchParams({ ...(!isAlone && { thread: threads.indexOf(data) + 1 }), post })}`;
-      if (address !== location.hash) history.pushState(null, "", address);
-    };
-    viewer = mount(element, data, hasAddress ? { onReveal: remember } : {});
+    viewer = mount(element, data, { address: hasAddress });
   }
 
   function route() {
     const asked = new URLSearchParams(location.hash.slice(1));
     const data = threads[isAlone ? 0 : asked.get("thread") - 1];
     if (!viewer || viewer.data !== data) open(data);
-    if (asked.has("post") && asked.get("post") !== viewer?.selection.post) viewer?.reveal(asked.get("post"));
-    else if (!asked.has("post")) viewer?.select(null);
+    if (index) index.firstChild.hidden = Boolean(data) || !asked.has("thread");
   }
 
   addEventListener("popstate", route);

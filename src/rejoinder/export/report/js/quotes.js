@@ -1,8 +1,8 @@
 // Quotes in the summary. Each leads to its comment.
 
-const QUOTE_LABELS = { rebuttal: "Best answer", delta: "Changed a view" };
+const QUOTE_LABELS = { rebuttal: "Answer", delta: "Changed a view" };
 /** These follow from a reply's polarity, and so are no surer than it is. */
-const INFERRED_LABELS = ["rebuttal", "attack", "comeback", "support"];
+const INFERRED_LABELS = ["rebuttal", "answer"];
 
 function quoteLabel({ label, tone }, post) {
   const unsure = INFERRED_LABELS.includes(label) && isUnsure(post);
@@ -13,7 +13,7 @@ function quoteLabel({ label, tone }, post) {
 /** The words themselves, which a click follows unless it ends a selection of text. */
 function quotedWords(viewer, said, selector = "blockquote") {
   const follow = () => getSelection().isCollapsed && viewer.reveal(said.post, said.unit);
-  return h(selector, { dir: "auto", onclick: follow }, h("q", said.text));
+  return h(selector, { dir: "auto", tabindex: -1, onclick: follow }, h("q", said.text));
 }
 
 function quoteSource(viewer, said, post) {
@@ -27,12 +27,12 @@ function quoteSource(viewer, said, post) {
 }
 
 /** The quote that an entry is about, with the author's reasons and how others took it. */
-function leadQuote(viewer, { lead, under, note, echoes }) {
+function leadQuote(viewer, { lead, under = [], note = "", echoes }) {
   const post = viewer.post(lead.post);
   if (!post) return null;
   const reasons = under.filter((said) => !said.tone);
   const [breadth, ...reactions] = note.split(/(?=, )/);
-  const showEchoes = () => viewer.filters.only([lead.post, ...echoes], "that make this point");
+  const showEchoes = () => viewer.show({ point: lead.post });
   return h(
     `figure.rj-quote.rj-lead${lead.text.length > 170 ? ".rj-long" : ""}`,
     quotedWords(viewer, lead),
@@ -51,10 +51,10 @@ function leadQuote(viewer, { lead, under, note, echoes }) {
   );
 }
 
-function answerQuotes(viewer, { under }) {
-  return under.map((said) => {
-    const post = said.tone && viewer.post(said.post);
-    const caption = post && h("figcaption.rj-byline", quoteLabel(said, post), quoteSource(viewer, said, post));
-    return post && h("figure.rj-quote.rj-answer", { "data-tone": said.tone }, caption, quotedWords(viewer, said));
-  });
+function answerQuote(viewer, said) {
+  const post = viewer.post(said.post);
+  if (!post) return null;
+  const doubt = post.inferred && h("span.rj-inferred", { title: INFERRED_PARENT }, "reply link inferred");
+  const caption = h("figcaption.rj-byline", quoteLabel(said, post), quoteSource(viewer, said, post), doubt);
+  return h("figure.rj-quote.rj-answer", { "data-tone": said.tone }, caption, quotedWords(viewer, said));
 }

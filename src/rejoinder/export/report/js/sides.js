@@ -4,6 +4,15 @@ const CAMP_TONES = { for: "support", against: "attack" };
 const CAMP_NAMES = { for: "For", against: "Against" };
 const NAMES_AT_FIRST = 12;
 
+const campId = (place, side) => `${place + 1}-${side}`;
+
+/** Both sides of every statement. */
+function camps({ data: { statements = [] } }) {
+  return statements.flatMap(({ text, sides }, place) =>
+    sides.map((it) => ({ ...it, text, id: campId(place, it.side) })),
+  );
+}
+
 /** The share who are for, from the left. The stretch that could go either way is hatched. */
 function shareBar({ low, high, value }, label) {
   const part = (size, tone) => h(tone ? "span" : "span.rj-doubt", { "data-tone": tone, "--rj-share": size });
@@ -36,11 +45,14 @@ class Statements {
     const state = JSON.stringify([data.statements, data.divisive, [...this.#opened]]);
     if (state === this.#drawn && !redraw) return;
     this.#drawn = state;
-    const parts = [...(data.statements ?? []).map((statement) => this.#statement(statement)), hooks.statementEntry?.()];
+    const parts = [
+      ...(data.statements ?? []).map((statement, place) => this.#statement(statement, place)),
+      hooks.statementEntry?.(),
+    ];
     fill(this.element, parts.some(Boolean) && h("section", sectionHead("Who is on which side"), parts));
   }
 
-  #statement(statement) {
+  #statement(statement, place) {
     const { text, origin, verdict, share, sides, people, basis } = statement;
     return h(
       "article.rj-statement",
@@ -52,21 +64,20 @@ class Statements {
       share &&
         h(
           "div.rj-camps",
-          sides.map((side) => this.#camp(text, side)),
+          sides.map((side) => this.#camp(text, side, campId(place, side.side))),
         ),
     );
   }
 
-  #camp(text, { side, amount, people, quotes, themes }) {
+  #camp(text, { side, amount, people, quotes, themes }, id) {
     const { viewer } = this;
-    const narrow = (posts, more = "") => viewer.filters.only(posts, `counted as ${side} “${excerpt(text, 60)}”${more}`);
     const posts = people.flatMap((person) => person.posts);
     const quote = (said) => {
       const post = viewer.post(said.post);
       const caption = post && h("figcaption.rj-byline", quoteSource(viewer, said, post));
       return post && h("figure.rj-quote.rj-lead", quotedWords(viewer, said), caption);
     };
-    const theme = ({ name, posts }) => button(".rj-link", () => narrow(posts, `, on “${name}”`), h("bdi", name));
+    const theme = ({ name, id: theme }) => button(".rj-link", () => viewer.show({ side: id, theme }), h("bdi", name));
     return h(
       "section.rj-camp",
       { "data-side": side },
@@ -74,7 +85,7 @@ class Statements {
         "h4",
         toned(CAMP_TONES[side], CAMP_NAMES[side]),
         h("span", `${amount} ${amount === "1" ? "person" : "people"}`),
-        posts.length > 0 && button(".rj-link", () => narrow(posts), "Read their posts"),
+        posts.length > 0 && button(".rj-link", () => viewer.show({ side: id }), "Read their posts"),
       ),
       quotes.map(quote),
       themes.length > 0 && h("p.rj-byline", h("b", "They talk about"), themes.map(theme)),

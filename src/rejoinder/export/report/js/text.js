@@ -30,9 +30,22 @@ function excerpt(text, length) {
     .replace(/[,;:]? \S{0,20}$/, "")}…`;
 }
 
+/** Gives parts of a text with the search's hits marked. They are found in the whole, so one may cross parts. */
 function withHits(text, pattern) {
-  if (!pattern) return text;
-  return text.split(pattern).map((piece, place) => (place % 2 ? h("mark.rj-hit", piece) : piece));
+  const hits = pattern ? [...text.matchAll(pattern)].map(({ 0: words, index }) => [index, index + words.length]) : [];
+  let next = 0;
+  return (start = 0, end = text.length) => {
+    const children = [];
+    for (; hits[next]?.[0] < end; next++) {
+      const [from, to] = [Math.max(hits[next][0], start), Math.min(hits[next][1], end)];
+      if (from < to) {
+        children.push(text.slice(start, from), h("mark.rj-hit", text.slice(from, to)));
+        start = to;
+      }
+      if (hits[next][1] > end) break;
+    }
+    return [children, text.slice(start, end)];
+  };
 }
 
 function unitMark(unit, children, isContinuation) {
@@ -51,7 +64,7 @@ function paragraphs(post, pattern) {
   const { text } = post;
   const at = offsetsIn(text);
   const spans = (post.units ?? []).map((unit) => ({ unit, start: at(unit.start), end: at(unit.end) }));
-  const piece = (start, end) => withHits(text.slice(start, end), pattern);
+  const piece = withHits(text, pattern);
   let next = 0;
   return [...text.matchAll(/[^\n]+(?:\n(?!>)[^\n]+)*/g)].map(({ 0: paragraph, index }) => {
     const mark = /^> ?/.exec(paragraph)?.[0] ?? "";

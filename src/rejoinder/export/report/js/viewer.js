@@ -5,6 +5,8 @@
 //   viewer.merge(changes)       the same from a part: {posts: [new or changed], removed: [ids], other fields of data}
 //   viewer.reveal(post, unit?)  unfold, scroll to, select and focus a post, by id; false if there is no such post
 //   viewer.select(post, unit?)  only select
+//   viewer.filter(values)       replace the filters, such as {q: "tax", author: "ana"}; their names are in filters.js
+//   viewer.show(values)         the same, and go to the posts
 //   viewer.refresh()            call the hooks again, when what they return has changed
 //   viewer.destroy()
 //   viewer.data, viewer.selection ({post, unit}: ids or null)
@@ -18,12 +20,16 @@
 //   statementEntry()                     after the last statement
 //   onSelect({post, unit})               after the selection has changed
 //   onReveal({post, unit})               before the page jumps to a post
+//   address: true                        keep the filters and the selection in the page's address, and obey Back
 //
-// A post is {id, parent?, author?, text, polarity?, score?, person?, unjudged?, excluded?, units?}, a unit
+// A post is {id, parent?, inferred?, author?, text, polarity?, score?, person?, unjudged?, excluded?, units?}, a unit
 // {id, start, end, role, score?, person?, links?}, and a link {target, polarity, kind?, score?, person?}.
 // Rejoinder.preview(data, href) is an entry for a list of threads, and `builders`, at the end, are on Rejoinder too.
 // The styles offer .rj (theme), .rj-button, .rj-link and the --rj-* colours.
 // The outline is .rj-row[data-post] and .rj-unit[data-unit]; the selected row has .rj-current.
+
+/** The summary, from the top. Each has an `element`, and an `update()` that follows the data and the filters. */
+const PANELS = { themes: Themes, sides: Statements, points: Points };
 
 class Viewer {
   selection = { post: null, unit: null };
@@ -31,9 +37,10 @@ class Viewer {
 
   constructor(element, data, hooks = {}) {
     Object.assign(this, { element, hooks, model: new Model(data), signal: this.#life.signal });
+    this.address = new Address(this, Boolean(hooks.address));
+    this.notice = h("p.rj-notice", { role: "alert", hidden: "" });
     this.header = h("header.rj-header");
-    this.summary = new Summary(this);
-    this.statements = new Statements(this);
+    this.panels = Object.fromEntries(Object.entries(PANELS).map(([name, Panel]) => [name, new Panel(this)]));
     this.footer = h("footer.rj-footer");
     this.filters = new Filters(this);
     this.map = new ThreadMap(this);
@@ -47,9 +54,18 @@ class Viewer {
       h("div.rj-columns", this.outline.element, this.inspector.element),
     );
     element.classList.add("rj", "rj-viewer");
-    fill(element, this.header, this.statements.element, this.summary.element, this.map.element, this.discussion, this.footer);
+    const panels = Object.entries(this.panels).map(([name, panel]) => [name, panel.element]);
+    const parts = [["header", this.header], ...panels, ["map", this.map.element], ["discussion", this.discussion]];
+    for (const [name, part] of parts) Object.assign(part, { tabIndex: -1 }).dataset.part = name;
+    fill(
+      element,
+      this.notice,
+      parts.map(([, part]) => part),
+      this.footer,
+    );
     document.addEventListener("keydown", (event) => this.#key(event), { signal: this.signal });
     this.#draw();
+    this.address.start();
   }
 
   get data() {
@@ -72,12 +88,13 @@ class Viewer {
   }
 
   update(data) {
-    const isPassed = (part) => part.getBoundingClientRect().top < 0;
-    const anchor = this.outline.firstVisibleRow() ?? (isPassed(this.summary.element) ? this.#firstVisiblePart() : null);
+    const anchor = scrollY > 0 ? landmark(this) : null;
     const top = anchor?.getBoundingClientRect().top;
-    this.model = new Model(data);
+    this.model = new Model(data, this.model);
     this.#draw();
     if (anchor?.isConnected) scrollBy(0, anchor.getBoundingClientRect().top - top);
+    if (this.selection.post != null && !this.post(this.selection.post)) this.select(null);
+    this.address.note();
   }
 
   merge({ posts = [], removed = [], ...fields }) {
@@ -90,42 +107,74 @@ class Viewer {
     const node = this.model.nodes.get(post);
     if (node?.place == null) return false;
     this.hooks.onReveal?.({ post, unit });
-    this.visit(node, { unit, block: "start" });
+    this.address.step(() => this.visit(node, { unit, block: "start" }));
     return true;
   }
 
   /** Move to a post without telling `onReveal`, as the arrow keys do. */
   visit(node, { unit, block }) {
-    if (this.filters.matches?.has(node.post.id) === false) this.filters.clear();
     const row = this.outline.open(node);
     this.select(node.post.id, unit);
     const target = row.querySelector(".rj-chosen") ?? row;
     row.scrollIntoView({ block });
     if (target.getBoundingClientRect().bottom > innerHeight / 2 && target !== row) target.scrollIntoView({ block });
     target.focus({ preventScroll: true });
+    if (target !== row) this.inspector.uncover(target);
   }
 
   select(post, unit = null) {
-    this.selection = { post, unit: this.model.units.has(unit) ? unit : null };
+    this.selection = { post, unit: post != null && this.model.units.get(unit)?.node.post.id === post ? unit : null };
     this.outline.markSelection();
     this.inspector.update();
+    this.map.update();
+    this.address.note();
     this.hooks.onSelect?.(this.selection);
   }
 
   jumpTo(part) {
-    part.scrollIntoView();
-    part.querySelector("canvas, .rj-row")?.focus({ preventScroll: true });
+    this.address.step(() => {
+      part.scrollIntoView();
+      (part.querySelector("canvas, .rj-row") ?? part).focus({ preventScroll: true });
+    });
   }
 
+  filter(values) {
+    this.address.step(() => {
+      const wasInDiscussion = this.discussion.getBoundingClientRect().top < 0;
+      this.filters.take(values);
+      if (!this.filters.lists(this.selection.post)) this.select(null);
+      if (wasInDiscussion) this.discussion.scrollIntoView();
+      this.refilter();
+      // Clearing the filters is how a reader sees what surrounds the post that they found.
+      const chosen = wasInDiscussion && !this.filters.matches && this.model.nodes.get(this.selection.post);
+      if (chosen) this.outline.open(chosen).scrollIntoView();
+    });
+  }
+
+  show(values) {
+    this.address.step(() => {
+      this.select(null);
+      this.filter(values);
+      // A theme is seen first on the map, with its posts beneath.
+      this.jumpTo(values.theme ? this.map.element : this.discussion);
+    });
+  }
+
+  /** Draw what depends on the filters. */
   refilter() {
-    this.filters.apply();
-    if (this.discussion.getBoundingClientRect().top < 0) this.discussion.scrollIntoView();
+    for (const panel of Object.values(this.panels)) panel.update();
+    this.map.update();
     this.outline.update();
-    this.map.repaint();
+  }
+
+  /** Say something at the top of the page, or nothing. */
+  warn(words) {
+    this.notice.hidden = !words;
+    this.notice.textContent = words || "";
   }
 
   refresh() {
-    this.statements.update({ redraw: true });
+    this.panels.sides.update({ redraw: true });
     this.outline.update({ redraw: true });
     this.inspector.update({ redraw: true });
   }
@@ -136,18 +185,11 @@ class Viewer {
     this.element.replaceChildren();
   }
 
-  #firstVisiblePart() {
-    return [...this.element.children].find((part) => part.getBoundingClientRect().bottom > 0);
-  }
-
   #draw() {
-    fill(this.header, header(this.model));
+    fill(this.header, header(this));
     fill(this.footer, colophon(this.model));
-    this.summary.update();
-    this.statements.update();
     this.filters.update();
-    this.map.update();
-    this.outline.update();
+    this.refilter();
     this.inspector.update();
   }
 
@@ -161,6 +203,6 @@ class Viewer {
   }
 }
 
-const builders = { h, fill, button, count, percent, day, excerpt, toned, toneBar, badge, platformOf };
+const builders = { h, fill, button, count, percent, day, excerpt, toned, toneBar, toneCounts, badge, platformOf };
 
 globalThis.Rejoinder = { mount: (element, data, hooks) => new Viewer(element, data, hooks), preview, ...builders };

@@ -47,7 +47,6 @@ export class ThreadPage {
         this.#draw();
       },
     });
-    addEventListener("popstate", () => this.#goToAddress());
   }
 
   get canCorrect() {
@@ -60,19 +59,9 @@ export class ThreadPage {
       this.viewer.update(data);
       return this.arrivals.draw();
     }
-    const onReveal = ({ post }) => {
-      const address = `#${new URLSearchParams({ post })}`;
-      if (address !== location.hash) history.pushState(null, "", address);
-    };
     const element = h("div");
     fill(this.#main, element);
-    this.viewer = Rejoinder.mount(element, data, { ...controls(this), onReveal });
-    this.#goToAddress();
-  }
-
-  #goToAddress() {
-    const post = new URLSearchParams(location.hash.slice(1)).get("post");
-    if (post !== null && post !== this.viewer?.selection.post) this.viewer?.reveal(post);
+    this.viewer = Rejoinder.mount(element, data, { ...controls(this), address: true });
   }
 
   #draw() {
