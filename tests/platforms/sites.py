@@ -38,9 +38,12 @@ class HackerNews(Site):
 
 
 class Reddit(Site):
-    """Shows `shown` top-level comments and ten levels. Expands 100 ids at most, and only 60 of them at a time."""
+    """Shows `shown` top-level comments and ten levels. Takes 100 ids at most, and expands `expanded` of them."""
 
     shown = 20
+    expanded = 60
+    removed = frozenset()
+    """Comments that stubs list, and that are never given."""
 
     def link(self, item):
         return f"https://www.reddit.com/r/test/comments/{item}/a_title/"
@@ -72,9 +75,9 @@ class Reddit(Site):
         if len(ids) > 100:
             return Reply({"error": 400}, 400)
         things = []
-        for item in map(self.items.get, ids[:60]):
-            things += [self.thing(item, escape), *self.stub(item, item.kids)]
-        for item in map(self.items.get, ids[60:]):
+        for item in map(self.items.get, ids[: self.expanded]):
+            things += [] if item.id in self.removed else [self.thing(item, escape), *self.stub(item, item.kids)]
+        for item in map(self.items.get, ids[self.expanded :]):
             things += self.stub(self.items[item.parent], [item.id])
         return Reply({"json": {"errors": [], "data": {"things": things}}})
 
@@ -121,12 +124,24 @@ class X(Site):
             return None
         if request.headers.get("authorization") != "Bearer x-secret":
             return Reply({"title": "Unauthorized"}, 401)
-        if not request.get(f"{self.noun}.fields"):
+        fields = request.get(f"{self.noun}.fields")
+        if not fields or (self.noun == "post" and ("author_id" in fields or "referenced_posts" in fields)):
             return Reply({"title": "Invalid Request"}, 400)
         if found[2]:
             return self.search(request, found[2] == "all")
-        item = self.items.get(int(found[1]))
-        return Reply({"data": self.render(item)} if item and not item.deleted else {"errors": [{"title": "Not Found"}]})
+        if not (item := self.items.get(int(found[1]))) or item.deleted:
+            return Reply({"errors": [{"title": "Not Found"}]})
+        return Reply({"data": self.render(item)} | self.expanded(request, [item]))
+
+    def expanded(self, request, items):
+        """A user is billed as two posts."""
+        wanted, included = request.get("expansions") or "", {}
+        if "referenced_posts" in wanted:
+            included["posts"] = [self.render(self.items[id]) for id in {item.parent for item in items} - {None}]
+        if "author_id" in wanted:
+            included["users"] = [{"id": f"id-{name}", "username": name} for name in {item.author for item in items}]
+            self.billed += 2 * len(included["users"])
+        return {"includes": included} if included else {}
 
     def search(self, request, archive):
         size, query = int(request.get("max_results", 10)), request.get("query")
@@ -148,7 +163,8 @@ class X(Site):
             and not item.deleted
         ]
         meta = {"result_count": len(hits[:size])} | ({"next_token": str(hits[size - 1].id)} if hits[size:] else {})
-        return Reply({"meta": meta} | ({"data": list(map(self.render, hits[:size]))} if hits else {}))
+        page = {"data": list(map(self.render, hits[:size]))} | self.expanded(request, hits[:size]) if hits else {}
+        return Reply({"meta": meta} | page)
 
     def render(self, item):
         self.billed += 1
@@ -219,7 +235,9 @@ class Mastodon(Site):
 
 
 class Discourse(Site):
-    """Gives 20 posts at a time. It holds one topic."""
+    """Gives 20 posts at a time. It holds one topic, and lists no ids once that has `mega` posts."""
+
+    mega = 10_000
 
     def link(self, item):
         return f"{self.address}/forum/t/a-title/{item}/3"
@@ -230,11 +248,14 @@ class Discourse(Site):
         if not (topic := self.items.get(int(found[1]))):
             return NOT_FOUND
         stream = list(self.items)
-        wanted = list(map(int, request.query["post_ids[]"])) if found[2] else stream
+        wanted = list(map(int, request.query.get("post_ids[]", stream)))
+        if request.get("post_number") and request.get("asc") == "true":
+            wanted = [number for number in stream if number - 1000 > int(request.get("post_number"))]
         page = {"posts": [self.render(self.items[number], topic) for number in wanted[:20]]}
         if found[2]:
             return Reply({"id": topic.id, "post_stream": page})
-        return Reply({"id": topic.id, "title": topic.text, "post_stream": page | {"stream": stream}})
+        page |= {"stream": stream} if len(stream) < self.mega else {"isMegaTopic": True, "lastId": stream[-1]}
+        return Reply({"id": topic.id, "title": topic.text, "posts_count": len(stream), "post_stream": page})
 
     def render(self, item, topic):
         answered = item.parent - 1000 if item.parent not in (None, topic.id) else None

@@ -117,7 +117,9 @@ def test_hacker_news_nulls_and_failures_leave_counted_gaps_that_a_poll_fills(pla
         assert [post.missing for post in thread.posts] == [None, "deleted", None]
         assert lacking(thread) == 4
         assert {gap.reason for gap in thread.gaps} == {"not fetched, as a request failed"}
+        assert "HTTP 500" in poller.shortfall
         assert poller.poll() == only(site.link(story))
+        assert (poller.shortfall, poller.cost) == (None, None)
 
 
 def test_a_hacker_news_poll_costs_a_fraction_of_the_thread(platforms):
@@ -155,6 +157,45 @@ def test_reddit_expands_100_ids_at_a_time_one_request_after_another(platforms):
     thread = only(site.link(story))
     assert (len(thread.posts), thread.gaps, platforms.most_at_once) == (401, [], 1)
     assert all(request.headers["user-agent"].startswith("python:rejoinder:") for request in platforms.requests)
+
+
+def test_reddit_goes_on_past_removed_comments_while_the_stub_shrinks(platforms):
+    site = platforms.reddit
+    story = site.story("Topic")
+    comments = site.bush(story, 100, width=100)
+    site.expanded, site.removed = 20, set(comments[20:70])
+    assert len(only(f"https://www.reddit.com/gallery/{story}").posts) == 51
+    site.expanded = 0
+    assert lacking(only(site.link(story))) == 80
+
+
+def test_a_discourse_topic_too_long_to_list_its_posts_is_paged(platforms):
+    site = platforms.discourse
+    site.mega = 50
+    story = site.story("Topic")
+    site.bush(story, 109)
+    link = site.link(story).replace("/t/", "/n/")
+    cut = only(link, fetch_limit=40)
+    assert (len(cut.posts), lacking(cut), "limit of 40" in cut.gaps[0].reason) == (40, 70, True)
+    with Poller(link) as poller:
+        assert len(poller.poll().posts) == 110
+        site.comment(story, "New")
+        platforms.requests.clear()
+        thread = poller.poll()
+    assert (len(thread.posts), thread.gaps, len(platforms.requests)) == (111, [], 2)
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        ("https://old.reddit.com/r/a/comments/Ab1/title/?utm_source=x", "redd.it/ab1", "reddit.com/comments/ab2"),
+        ("https://twitter.com/a/status/12?s=20", "x.com/i/status/12#top", "x.com/a/status/13"),
+        ("https://f.example/t/title/7/3", "https://F.example/n/other/7", "https://g.example/t/title/7"),
+    ],
+)
+def test_links_to_one_thread_have_one_identity(links):
+    first, same, other = (Poller(link).identity for link in links)
+    assert first == same != other
 
 
 def test_reddit_without_keys_says_how_to_save_the_thread(platforms, monkeypatch):
@@ -201,6 +242,31 @@ def test_x_with_the_other_field_names_from_a_link_to_a_reply(platforms):
     site.noun = "post"
     reply = site.chain(site.story("Topic"), 3)[-1]
     assert pairs(only(site.link(reply))) == [("Step 0.", "Step 1."), ("Step 1.", "Step 2."), ("Topic", "Step 0.")]
+
+
+def test_x_counts_expanded_parents_and_users_against_the_limit(platforms):
+    site = platforms.x
+    site.noun = "post"
+    story = site.story("Topic")
+    site.chain(story, 200)
+    with Poller(site.link(story), fetch_limit=100) as poller:
+        thread = poller.poll()
+        assert 50 < site.billed <= 100
+        assert poller.cost == pytest.approx((site.billed * 0.005, 0.5, 0.005))
+    assert not any(post.author.startswith("id-") for post in thread.posts if post.text)
+    assert any("limit of 100" in gap.reason for gap in thread.gaps)
+
+
+def test_an_x_search_keeps_to_the_days_that_its_token_reaches(platforms):
+    site = platforms.x
+    site.has_archive = False
+    site.comment(site.story("Topic"), "About bicycles")
+    link, notes = "https://x.com/search?q=bicycles", []
+    assert len(only(link, until=time.strftime("%FT%TZ", time.gmtime(site.clock + 60))).posts) == 2
+    assert len(only(link, since="2020-01-01", on_note=notes.append).posts) == 2
+    assert "older matches are missing" in notes[1]
+    with pytest.raises(FetchError, match="only the last seven days"):
+        only(link, until="2020-01-01")
 
 
 def test_an_old_x_conversation_needs_the_archive(platforms):

@@ -11,7 +11,7 @@ from rejoinder.errors import FetchError, InputError, RejoinderError
 from rejoinder.sources.fetch.bluesky import Bluesky
 from rejoinder.sources.fetch.client import Client
 from rejoinder.sources.fetch.discourse import Discourse
-from rejoinder.sources.fetch.fetcher import Fetcher
+from rejoinder.sources.fetch.fetcher import Cost, Fetcher
 from rejoinder.sources.fetch.hackernews import HackerNews
 from rejoinder.sources.fetch.lobsters import Lobsters
 from rejoinder.sources.fetch.mastodon import Mastodon
@@ -24,7 +24,7 @@ from rejoinder.sources.options import Options
 from rejoinder.sources.plumbing.inputs import SHAPE_ERRORS
 from rejoinder.thread import Thread
 
-__all__ = ["Poller", "fetch", "is_url", "read_url"]
+__all__ = ["Cost", "Poller", "fetch", "is_url", "read_url"]
 
 # Those known by their host come before those known by their path.
 _FETCHERS: tuple[type[Fetcher], ...] = (HackerNews, Reddit, X, Bluesky, Lobsters, Mastodon, Discourse)
@@ -61,9 +61,22 @@ class Poller:
             raise
         self.interval = self._fetcher.INTERVAL
         """The seconds between polls that the platform bears well."""
+        self.identity = f"{self._fetcher.PLATFORM} {self._fetcher.name}"
+        """The same for every link to this thread."""
+
+    @property
+    def cost(self) -> Cost | None:
+        """What all polls have cost, failed ones too. None where reading is free."""
+        return self._fetcher.cost
+
+    @property
+    def shortfall(self) -> str | None:
+        """Why the latest poll did not get the whole thread, if a request failed."""
+        return self._fetcher.shortfall
 
     def poll(self) -> Thread:
         """The whole thread as it is now. After a `FetchError` it can be called again."""
+        self._fetcher.shortfall = None
         with _naming(self._url):
             [thread] = self._fetcher.threads()
         return thread

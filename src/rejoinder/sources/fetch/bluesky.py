@@ -27,6 +27,7 @@ class Bluesky(Fetcher):
             self.uri = f"at://{found[1]}/app.bsky.feed.post/{found[2]}"
         else:
             raise self.unknown_link("https://bsky.app/profile/NAME/post/ID")
+        self.name = self.uri.lower()
         self.api = api("REJOINDER_BLUESKY_API", "https://public.api.bsky.app")
 
     @staticmethod

@@ -1,4 +1,4 @@
-"""Discourse forums: a topic gives its first posts and the ids of the rest."""
+"""Discourse forums: a topic gives its first posts and the ids of the rest, unless it has 10,000 or more."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from rejoinder.sources.fetch.fetcher import Fetcher
 from rejoinder.sources.formats import discourse
 from rejoinder.thread import Thread
 
-_PATH = re.compile(r"(.*?)/t/(?:(?!\d+/)[^/]+/)?(\d+)(?:/\w+)?(?:\.json)?/?$")
+_PATH = re.compile(r"(.*?)/[tn]/(?:(?!\d+/)[^/]+/)?(\d+)(?:/\w+)?(?:\.json)?/?$")
 _PAGE = 20
 
 
@@ -26,7 +26,9 @@ class Discourse(Fetcher):
             raise self.unknown_link("https://FORUM/t/TITLE/ID")
         self.site = f"{link.scheme}://{link.netloc}{found[1]}"
         self.topic = f"{self.site}/t/{found[2]}"
+        self.name = self.topic.partition("://")[2].lower()
         self.posts: dict[int, Any] = {}
+        self.paged_to = 0
 
     @staticmethod
     def claims(link: SplitResult) -> bool:
@@ -36,6 +38,9 @@ class Discourse(Fetcher):
         self.begin()
         topic = self.client.get(f"{self.topic}.json")
         self._take([], topic)
+        if topic["post_stream"].get("isMegaTopic"):
+            self.last = topic["post_stream"].get("lastId")
+            self.crawl([self.paged_to or topic["post_stream"]["posts"][-1]["post_number"]], self._ask_after, self._turn)
         stream = topic["post_stream"].get("stream") or list(self.posts)
         wanted = [post for post in stream[: self.limit] if post not in self.posts]
         self.crawl([wanted[start : start + _PAGE] for start in range(0, len(wanted), _PAGE)], self._ask, self._take)
@@ -44,6 +49,21 @@ class Discourse(Fetcher):
         topic["post_stream"]["posts"] = [self.posts[post] for post in stream if post in self.posts]
         self.hold(discourse.parse(topic, site=self.site))
         yield self.finish()
+
+    def has_room(self, task: Any, pending: int) -> bool:
+        return isinstance(task, list) or len(self.posts) < self.limit
+
+    def _ask_after(self, number: int) -> Any:
+        return self.client.get(f"{self.topic}/posts.json", {"post_number": number, "asc": "true"})
+
+    def _turn(self, _: int, reply: Any) -> list[int]:
+        """Take a page of a topic that lists no ids, and say after which post the next one starts."""
+        page, before = reply["post_stream"]["posts"], len(self.posts)
+        self._take([], reply)
+        if len(self.posts) == before:
+            return []
+        self.paged_to = page[-1]["post_number"]
+        return [] if page[-1]["id"] == self.last else [self.paged_to]
 
     def _ask(self, posts: list[int]) -> Any:
         return self.client.get(f"{self.topic}/posts.json", {"post_ids[]": posts})

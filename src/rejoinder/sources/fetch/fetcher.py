@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 from urllib.parse import SplitResult
 
 from rejoinder.errors import InputError, RejoinderError
@@ -20,6 +20,14 @@ MAX_FAILURES = 20
 WITHHELD = "counted by the platform, but not given"
 
 
+class Cost(NamedTuple):
+    """In dollars: what has been paid so far, the most that will be, and the price of a post."""
+
+    spent: float
+    most: float
+    per_post: float
+
+
 class Fetcher(ABC):
     """Fetches what one link names. `threads` can be called again for a later state."""
 
@@ -28,6 +36,8 @@ class Fetcher(ABC):
     INTERVAL: ClassVar[float] = 60
     """The seconds between polls that the platform bears well."""
     WORKERS: ClassVar[int] = 1
+    name: str
+    """What the link names, the same however the link is spelled."""
 
     def __init__(self, client: Client, link: SplitResult) -> None:
         self.client = client
@@ -35,6 +45,7 @@ class Fetcher(ABC):
         self.options = client.options
         self.limit = self.options.fetch_limit or self.LIMIT
         self.is_one_thread = True
+        self.shortfall: str | None = None
         self.begin()
 
     @staticmethod
@@ -44,6 +55,10 @@ class Fetcher(ABC):
 
     @abstractmethod
     def threads(self) -> Iterator[Thread]: ...
+
+    @property
+    def cost(self) -> Cost | None:
+        return None
 
     def begin(self) -> None:
         """Start on a thread."""
@@ -96,7 +111,8 @@ class Fetcher(ABC):
 
     def fail(self, error: RejoinderError) -> None:
         if not self.failures:
-            self.options.on_note(f"Part of the thread was not fetched: {error}")
+            self.shortfall = f"Part of the thread was not fetched: {error}"
+            self.options.on_note(self.shortfall)
         self.failures += 1
         self.why = "not fetched, as a request failed"
 

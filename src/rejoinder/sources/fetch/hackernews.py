@@ -35,6 +35,7 @@ class HackerNews(Fetcher):
         self.is_one_thread = self.list is None
         if self.is_one_thread and not (link.path.strip("/") in ("item", "reply") and self.item.isdecimal()):
             raise self.unknown_link("https://news.ycombinator.com/item?id=8477659, or /news, /best or /ask")
+        self.name = self.list or self.item.lstrip("0")
         # In the order in which they were last checked.
         self.items: dict[str, Entry] = {}
         self.uncounted: int | None = None

@@ -26,6 +26,7 @@ class Mastodon(Fetcher):
         if not (found := _PATH.search(link.path) or _ANY_PATH.search(link.path)):
             raise self.unknown_link("https://SERVER/@NAME/ID")
         self.status = found[1]
+        self.name = f"{link.netloc.lower()} {self.status}"
         self.api = f"{link.scheme}://{link.netloc}/api/v1/statuses"
         token, server = self.key("MASTODON_TOKEN"), self.key("MASTODON_SERVER") or ""
         own = urlsplit(server if "://" in server else f"https://{server}")

@@ -14,7 +14,7 @@ from rejoinder.sources.fetch.fetcher import Fetcher, api, is_on
 from rejoinder.sources.formats import reddit
 from rejoinder.thread import Thread
 
-_PATH = re.compile(r"/comments/([a-z0-9]+)(?:/[^/]*/([a-z0-9]+))?", re.IGNORECASE)
+_PATH = re.compile(r"/(?:comments|gallery)/([a-z0-9]+)(?:/[^/]*/([a-z0-9]+))?", re.IGNORECASE)
 _SHORT_PATH = re.compile(r"/([a-z0-9]+)()/?$", re.IGNORECASE)
 _MAX_IDS = 100
 
@@ -31,6 +31,7 @@ class Reddit(Fetcher):
         if not found:
             raise self.unknown_link("https://www.reddit.com/r/NAME/comments/ID/, which opening a share link shows")
         self.submission, self.comment = found[1].lower(), (found[2] or "").lower()
+        self.name = f"{self.submission} {self.comment}"
         self.api = api("REJOINDER_REDDIT_API", "https://oauth.reddit.com")
         owner = self.key("REDDIT_USERNAME")
         self.agent = {"User-Agent": f"python:rejoinder:{VERSION}" + (f" (by /u/{owner})" if owner else "")}
@@ -70,11 +71,11 @@ class Reddit(Fetcher):
             raise FetchError(f"Reddit has no comment {task} in this thread; check the link")
         before = len(self.held)
         self.hold(pieces)
-        if len(self.held) == before:
-            # Stubs that come back with nothing new would do so for ever.
-            return []
         stubs = [piece for piece in pieces if isinstance(piece, Stub)]
         ids = list({post[3:]: None for stub in stubs for post in stub.ids if post not in self.held})
+        # Removed comments use up their ids and give nothing. Only a stub that does not shrink would come for ever.
+        if len(self.held) == before and (isinstance(task, str) or len(ids) >= len(task)):
+            return []
         deeper = [stub.parent[3:] for stub in stubs if not stub.ids and stub.parent not in self.continued]
         self.continued.update(stub.parent for stub in stubs if not stub.ids)
         return [*(tuple(ids[start : start + _MAX_IDS]) for start in range(0, len(ids), _MAX_IDS)), *deeper]

@@ -1,14 +1,14 @@
 """X, through API v2 with the user's own token. Every post that it returns costs money."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import SplitResult, parse_qs
 
 from rejoinder.errors import FetchError, InputError
 from rejoinder.sources.fetch.client import Client, Refused
-from rejoinder.sources.fetch.fetcher import WITHHELD, Fetcher, api, is_on
+from rejoinder.sources.fetch.fetcher import WITHHELD, Cost, Fetcher, api, is_on
 from rejoinder.sources.formats import x
 from rejoinder.sources.times import iso_time, moment
 from rejoinder.thread import Gap, Thread
@@ -16,19 +16,28 @@ from rejoinder.thread import Gap, Thread
 DOLLARS_PER_POST = 0.005
 
 _STATUS = re.compile(r"/status(?:es)?/(\d+)")
-_FIELDS = "author_id,conversation_id,created_at,entities,public_metrics,lang"
-# The guides and the OpenAPI file disagree on these names. Users are not expanded, as each costs two posts.
-_DIALECTS = (
-    {"tweet.fields": f"{_FIELDS},referenced_tweets,note_tweet"},
-    {"post.fields": f"{_FIELDS},note_post", "expansions": "referenced_posts"},
-)
+_FIELDS = "conversation_id,created_at,entities,public_metrics,lang"
+_POSTS_PER_USER = 2
 _RECENT = timedelta(days=6, hours=23)
 _SMALLEST_PAGE = 10
 _SHARE_FOR_MATCHES = 5
 
 
+class _Dialect(NamedTuple):
+    params: dict[str, str]
+    price: int
+    """What one result can cost, in posts."""
+
+
+# The guides and the OpenAPI file disagree. In the second, a post's parent and author come only as paid expansions.
+_DIALECTS = (
+    _Dialect({"tweet.fields": f"{_FIELDS},author_id,referenced_tweets,note_tweet"}, 1),
+    _Dialect({"post.fields": f"{_FIELDS},note_post", "expansions": "author_id,referenced_posts"}, 2 + _POSTS_PER_USER),
+)
+
+
 class X(Fetcher):
-    """The limit counts every post paid for, over all polls. A poll asks only for posts newer than those held."""
+    """The limit counts everything paid for, over all polls. A poll asks only for posts newer than those held."""
 
     PLATFORM = x.PLATFORM
     LIMIT = 500
@@ -43,7 +52,11 @@ class X(Fetcher):
         self.is_one_thread = bool(self.status)
         self.api = api("REJOINDER_X_API", "https://api.x.com")
         self.dialect = _DIALECTS[0]
+        self.name = self.status or self.query
         self.paid = 0
+        self.matches: list[str] = []
+        """The conversation of each post that the query found."""
+        self.names: dict[str, str] = {}
         self.posts: dict[str, dict[str, Any]] = {}
         # By conversation: the newest reply that a search gave, and why some are lacking.
         self.newest: dict[str, str] = {}
@@ -53,11 +66,15 @@ class X(Fetcher):
     def claims(link: SplitResult) -> bool:
         return is_on(link, "x.com", "twitter.com")
 
+    @property
+    def cost(self) -> Cost:
+        return Cost(self.paid * DOLLARS_PER_POST, self.limit * DOLLARS_PER_POST, DOLLARS_PER_POST)
+
     def threads(self) -> Iterator[Thread]:
         if not self.key("X_BEARER_TOKEN"):
             raise FetchError("X answers only with a paid token; set X_BEARER_TOKEN, or give a file saved by twarc")
         if not (before := self.paid):
-            most = f"{self.limit:,} posts, about ${self.limit * DOLLARS_PER_POST:,.2f}"
+            most = f"{self.limit:,} posts, about ${self.cost.most:,.2f}"
             self.options.on_note(f"X charges for each post. Reading at most {most}; --fetch-limit changes that.")
         self.begin()
         try:
@@ -66,7 +83,7 @@ class X(Fetcher):
                 self._conversation(root)
         finally:
             if self.paid > before:
-                self.options.on_note(f"Read {self.paid:,} posts from X, about ${self.paid * DOLLARS_PER_POST:,.2f}.")
+                self.options.on_note(f"Read {len(self.posts):,} posts from X, about ${self.cost.spent:,.2f}.")
         yield from self._assembled(roots)
 
     def _matches(self) -> list[str]:
@@ -74,26 +91,35 @@ class X(Fetcher):
         since, until = _date(self.options.since, "--since"), _date(self.options.until, "--until")
         if since and until and since >= until:
             raise InputError("--since is not before --until; swap them")
-        most = min(self.limit, max(_SMALLEST_PAGE, self.limit // _SHARE_FOR_MATCHES))
-        if most < _SMALLEST_PAGE:
+        if self.limit < _SMALLEST_PAGE:
             raise InputError(f"X gives at least {_SMALLEST_PAGE} posts for a search; raise --fetch-limit")
-        start = since or (until and until - _RECENT)
+        start = since or (until - _RECENT if until and _is_old(until) else None)
         params = {"query": self.query, "start_time": iso_time(start.timestamp()) if start else None}
         params["end_time"] = iso_time(until.timestamp()) if until and until < datetime.now(UTC) else None
         try:
-            complete = self._search(params, _is_old(start), most)
+            try:
+                complete = self._search(params, _is_old(start))
+            except Refused as error:
+                if error.status != 403 or not _is_old(start):
+                    raise
+                if _is_old(until):
+                    raise FetchError("this X token can search only the last seven days; give a later --until") from None
+                self.options.on_note("This X token can search only the last seven days, so older matches are missing.")
+                complete = self._search(params | {"start_time": None}, False)
         except FetchError as error:
             if not self.posts:
                 raise
             self.fail(error)
         else:
+            if not complete and not self.matches:
+                raise InputError(f"{self.limit:,} posts do not pay for a page of this search; raise --fetch-limit")
             if not complete:
-                self.options.on_note(f"More posts match than the newest {self.paid:,}; raise --fetch-limit for them.")
-        return list({post["conversation_id"]: None for post in self.posts.values()})
+                self.options.on_note(f"More posts match than the newest {len(self.matches):,}; raise --fetch-limit.")
+        return list(dict.fromkeys(self.matches))
 
     def _conversation(self, root: str) -> None:
         try:
-            opening = self.posts.get(root) or (self._post(root) if self.paid < self.limit else {})
+            opening = self.posts.get(root) or (self._post(root) if self._room(self.dialect) else {})
         except FetchError:
             # The replies to a deleted post are still there.
             opening = {}
@@ -106,12 +132,12 @@ class X(Fetcher):
             params["start_time"] = iso_time(start.timestamp())
         try:
             try:
-                complete = self._search(params, _is_old(start), self.limit, root)
+                complete = self._search(params, _is_old(start), root)
             except Refused as error:
                 if error.status != 403 or not _is_old(start):
                     raise
                 self.lacking[root] = "older than the seven days that this X token can search"
-                complete = self._search(params | {"start_time": None}, False, self.limit, root)
+                complete = self._search(params | {"start_time": None}, False, root)
             if not complete:
                 self.lacking[root] = f"past the limit of {self.limit:,} posts (--fetch-limit)"
         except FetchError as error:
@@ -119,15 +145,23 @@ class X(Fetcher):
             self.fail(error)
             self.lacking[root] = self.why
 
-    def _search(self, params: dict[str, str | None], archive: bool, most: int, root: str = "") -> bool:
-        """Page through a search until `most` posts are paid for in all. Says whether that reached its end."""
-        while (room := most - self.paid) >= _SMALLEST_PAGE:
-            size = str(min(room, 500 if archive else 100))
-            page = self._get("search/all" if archive else "search/recent", params | {"max_results": size})
+    def _room(self, dialect: _Dialect, *, for_matches: bool = False) -> int:
+        """How many more results can be paid for."""
+        share = max(self.limit // _SHARE_FOR_MATCHES, _SMALLEST_PAGE * dialect.price) if for_matches else self.limit
+        return max(min(share, self.limit) - self.paid, 0) // dialect.price
+
+    def _search(self, params: dict[str, str | None], archive: bool, root: str = "") -> bool:
+        """Page through a search, for a conversation or else for the query. Says whether the limit let it end."""
+
+        def sized(dialect: _Dialect) -> dict[str, str | None] | None:
+            size = min(self._room(dialect, for_matches=not root), 500 if archive else 100)
+            return params | {"max_results": str(size)} if size >= _SMALLEST_PAGE else None
+
+        while (page := self._get("search/all" if archive else "search/recent", sized)) is not None:
             if archive:
                 self.client.pause(1)
             found = page.get("data") or []
-            self.posts |= {post["id"]: post for post in found}
+            self.matches += [] if root else [post["conversation_id"] for post in found]
             if root and found:
                 self.newest[root] = max([self.newest.get(root, "0"), *(post["id"] for post in found)], key=int)
             token = page.get("meta", {}).get("next_token")
@@ -137,19 +171,19 @@ class X(Fetcher):
         return False
 
     def _post(self, post: str) -> dict[str, Any]:
-        if post not in self.posts:
-            reply = self._get(post, {})
-            if "data" not in reply:
-                raise FetchError(f"X has no post {post}, or it is protected; check the link")
-            self.posts[post] = reply["data"]
+        if post not in self.posts and "data" not in (self._get(post, lambda _: {}) or {}):
+            raise FetchError(f"X has no post {post}, or it is protected; check the link")
         return self.posts[post]
 
-    def _get(self, path: str, params: dict[str, str | None]) -> dict[str, Any]:
+    def _get(self, path: str, params: Callable[[_Dialect], dict[str, str | None] | None]) -> dict[str, Any] | None:
+        """The reply, whose posts are kept. None if `params` has none for the dialect, as the limit is reached."""
         headers = {"Authorization": f"Bearer {self.key('X_BEARER_TOKEN')}"}
-        sent = {name: value for name, value in params.items() if value}
         for dialect in (self.dialect, *(other for other in _DIALECTS if other is not self.dialect)):
+            if (given := params(dialect)) is None:
+                return None
+            sent = {name: value for name, value in given.items() if value} | dialect.params
             try:
-                reply: dict[str, Any] = self.client.get(f"{self.api}/2/tweets/{path}", sent | dialect, headers)
+                reply: dict[str, Any] = self.client.get(f"{self.api}/2/tweets/{path}", sent, headers)
             except Refused as error:
                 if error.status == 400:
                     continue
@@ -160,14 +194,20 @@ class X(Fetcher):
                 raise
             self.dialect = dialect
             data, included = reply.get("data", []), reply.get("includes", {})
-            self.paid += (len(data) if isinstance(data, list) else 1) + len(included.get("posts", ()))
+            posts = [*included.get("posts", ()), *included.get("tweets", ())]
+            posts += data if isinstance(data, list) else [data]
+            users = included.get("users", ())
+            self.paid += len(posts) + _POSTS_PER_USER * len(users)
+            self.names |= {user["id"]: user["username"] for user in users}
+            # An expanded parent may come without the fields that say where it belongs.
+            self.posts |= {post["id"]: post for post in posts if "conversation_id" in post}
             return reply
         raise Refused("X rejects the request with HTTP 400; check the query and its dates", 400)
 
     def _assembled(self, roots: list[str]) -> Iterator[Thread]:
         # Replies name those whom they answer, which gives most usernames for nothing.
         mentions = (user for post in self.posts.values() for user in post.get("entities", {}).get("mentions", ()))
-        names = {user["id"]: user["username"] for user in mentions if "id" in user}
+        names = {user["id"]: user["username"] for user in mentions if "id" in user} | self.names
         conversations: dict[str, list[dict[str, Any]]] = {root: [] for root in roots}
         for post in self.posts.values():
             conversations.get(post["conversation_id"], []).append(post)
