@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from rejoinder.export import FORMATS, LEVELS, to_bytes
 from rejoinder.export.anonymity import anonymized
+from rejoinder.insight import refreshed, with_themes
 from rejoinder.thread import Tree, parse, unit_id
 from rejoinder.thread.insight import Insight
 from rejoinder.thread.record import Record
@@ -112,6 +113,18 @@ def test_a_field_added_to_the_insight_is_disguised_without_being_named():
     thread.insight = Richer(findings=[found])
     [finding] = next(anonymized([thread])).insight.findings
     assert finding.model_dump() == {"words": "What user2 told user4", "people": ["user1"], "posts": {"1": ["1"]}}
+
+
+def test_statements_themes_and_dismissed_words_follow_the_disguise(miner):
+    root = "1850000000000000001"
+    thread = miner.mine(debate(), statements=["Oluwaseun is right about cars."])
+    thread.posts[1].dismissed = [(9, 25)]
+    thread = disguised(with_themes(thread, [("What lin99 asks", [root, "5", "6"])], by="person"))
+    assert thread.posts[1].text[slice(*thread.posts[1].dismissed[0])] == "A ban is unfair."
+    assert "user2 is right about cars." in [statement.text for statement in thread.insight.statements]
+    assert "What user4 asks" in [theme.name for theme in thread.insight.themes]
+    assert not [it for it in (root, "Oluwaseun", "lin99") if it in thread.to_json().decode()]
+    assert refreshed(thread) is thread
 
 
 def test_one_person_has_one_number_in_every_thread():

@@ -18,7 +18,7 @@ from rejoinder.sources import read
 from rejoinder.thread import PERSON, Thread, Tree
 
 _HOLD_LABELS = ("json", "jsonl", "arguebuf", "csv")
-_SIGN_OF_LABELS = re.compile(rb'(?:"|,)person(?:\\?"|,)|"(?:argumentative|dismissed|unlinked)')
+_SIGN_OF_LABELS = re.compile(rb'(?:"|,)person(?:\\?"|,)|"(?:argumentative|dismissed|unlinked|checks)')
 _CHUNK = 2**20
 
 
@@ -121,6 +121,13 @@ def persons_labels(thread: Thread) -> Iterator[tuple[object, ...]]:
         yield from ((thread.id, post.id, "dismissed", post.text[start:end]) for start, end in post.dismissed)
         if not post.argumentative:
             yield thread.id, post.id
+    for statement in thread.insight.statements if thread.insight else ():
+        yield from ((thread.id, statement.text, check.post, check.side) for check in statement.checks)
+        if statement.by == PERSON:
+            yield from ((thread.id, statement.text, *side) for side in statement.sides.items())
+    for theme in thread.insight.themes if thread.insight else ():
+        if theme.by == PERSON:
+            yield thread.id, "theme", theme.name
     tree = Tree(thread)
 
     def words(unit: str) -> tuple[str, str]:

@@ -16,15 +16,16 @@ def basis_of(thread: Thread) -> str:
         (it.id, it.parent, it.author, it.text, it.votes, it.argumentative, it.polarity, it.by, _scores(it))
         for it in thread.posts
     ]
+    chosen = [(it.id, it.parent_by, it.dismissed) for it in thread.posts if it.parent_by or it.dismissed]
     units = [(it.id, it.post, it.start, it.end, it.role, it.score, it.by) for it in thread.units]
     links = [(it.source, it.target, it.polarity, it.kind, it.score, it.by) for it in thread.links]
     statements = thread.insight.statements if thread.insight else []
     # Of the insight itself, only what a person gave. The rest follows from it.
     answers = [
-        (it.text, [(check.post, check.side) for check in it.checks], it.sides if it.by in (None, PERSON) else None)
+        (it.text, [(check.post, check.side) for check in it.checks], it.sides if it.is_labelled else None)
         for it in statements
     ]
-    return sha256(to_json([thread.title, posts, units, links, answers])).hexdigest()[:16]
+    return sha256(to_json([thread.title, posts, chosen, units, links, answers])).hexdigest()[:16]
 
 
 def stamped(thread: Thread) -> Thread:

@@ -102,13 +102,16 @@ class _Disguise:
         return _Rewritten(text, self._mentions.find(text, authors), self._pseudonym)
 
     def _post(self, post: Post) -> Post:
+        text = self._texts[post.id]
+        dismissed = ((text.moved(start), text.moved(end)) for start, end in post.dismissed)
         return self._copy(
             post,
             id=self._ids[post.id],
             parent=None if post.parent is None else self._ids[post.parent],
             within=self._ids.get(post.within or ""),
             author=self._pseudonyms.get(post.id),
-            text=self._texts[post.id].text,
+            text=text.text,
+            dismissed=[(start, end) for start, end in dismissed if start < end],
             url=None,
         )
 
