@@ -10,7 +10,7 @@ from rejoinder.evaluation.polarity import Answer, answers
 from rejoinder.evaluation.scoring import bootstrap, by_id, figures, pair_up, tally_groups
 from rejoinder.evaluation.significance import mcnemar
 from rejoinder.evaluation.systems import Run, System
-from rejoinder.evaluation.truth import group_of, has_truth, true_replies, true_units
+from rejoinder.evaluation.truth import can_be_scored, group_of, true_replies, true_units
 from rejoinder.thread import Thread
 
 VERSION = 1
@@ -33,7 +33,7 @@ def compare(sources: Mapping[str, Iterable[Thread]], systems: Mapping[str, Syste
 
 
 def _labelled(source: str, threads: Iterable[Thread]) -> list[Thread]:
-    labelled = list(by_id(filter(has_truth, threads)).values())
+    labelled = list(by_id(filter(can_be_scored, threads)).values())
     if not labelled:
         raise InputError(
             f"{source} has no labels from a corpus or a person, and predictions are not the truth; "

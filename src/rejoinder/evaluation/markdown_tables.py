@@ -20,7 +20,26 @@ _POLARITY = {
 _UNITS = {"claim F1": "claim_f1", "premise F1": "premise_f1", "none F1": "none_f1", "span F1": "span_f1"}
 _LINKS = {"intra F1": "intra_f1", "inter F1": "inter_f1", "graph F1": "graph_f1"}
 _LINK_LABELS = {"link polarity F1": "link_polarity_f1", "kind accuracy": "kind_accuracy"}
-_WITH_INTERVAL = {"polarity_f1", *_UNITS.values(), *_LINKS.values()}
+_SIDES = {"stance F1": "stance_f1", "flips": "stance_flips", "share error": "share_error"}
+_THEMES = {"theme F1": "theme_f1", "theme recall": "theme_recall"}
+_PARENTS = {"parent accuracy": "parent_accuracy"}
+_LAYERS = {
+    "polarity": _POLARITY,
+    "units": _UNITS,
+    "links": _LINKS | _LINK_LABELS,
+    "sides": _SIDES,
+    "themes": _THEMES,
+    "parents": _PARENTS,
+}
+_WITH_INTERVAL = {
+    "stance_f1",
+    "share_error",
+    "theme_f1",
+    "parent_accuracy",
+    "polarity_f1",
+    *_UNITS.values(),
+    *_LINKS.values(),
+}
 _SCOPES = {"all": "all labels", "support_attack": "support or attack"}
 _UNPRINTABLE = re.compile(r"[|\x00-\x1f\x7f-\x9f]")
 
@@ -46,7 +65,7 @@ def _section(name: str, section: Report) -> Iterator[str]:
     yield f"{_cell(name)} ({sizes})"
     systems = section["systems"]
     costs = _costs(systems)
-    for layer, headings in (("polarity", _POLARITY), ("units", _UNITS), ("links", _LINKS | _LINK_LABELS)):
+    for layer, headings in _LAYERS.items():
         columns = {
             heading: [_score(result, layer, score) for result in systems.values()]
             for heading, score in headings.items()

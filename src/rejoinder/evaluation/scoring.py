@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from rejoinder.errors import InputError
+from rejoinder.evaluation.discussion import count_discussion, discussion_figures
 from rejoinder.evaluation.polarity import count_polarity, polarity_figures
 from rejoinder.evaluation.structure import count_structure, structure_figures
 from rejoinder.evaluation.tally import Figures, Tally
-from rejoinder.evaluation.truth import group_of, has_structure, has_truth
+from rejoinder.evaluation.truth import can_be_scored, group_of, has_structure
 from rejoinder.thread import Thread, Tree
 
 RESAMPLES = 1000
@@ -41,7 +42,7 @@ def pair_up(gold: Iterable[Thread], mined: Iterable[Thread]) -> list[Pair]:
     """Each thread that holds some truth, with its mined twin, which must have all of its posts."""
     twins = by_id(mined)
     pairs = []
-    for thread in filter(has_truth, by_id(gold).values()):
+    for thread in filter(can_be_scored, by_id(gold).values()):
         if thread.id not in twins:
             raise InputError(f"thread {thread.id!r} was not mined; mine the same threads that are labelled")
         texts = {post.id: post.text for post in twins[thread.id].posts}
@@ -62,6 +63,7 @@ def tally_groups(pairs: Iterable[Pair]) -> list[Tally]:
     for gold, mined in pairs:
         group = group_of(gold)
         count_polarity(tallies[group], gold, mined)
+        count_discussion(tallies[group], gold, mined)
         if has_structure(gold):
             fresh = {post.id: post.text for post in gold.posts if post.text not in counted[group]}
             counted[group].update(fresh.values())
@@ -90,4 +92,4 @@ def bootstrap(groups: Sequence[Tally], resamples: int = RESAMPLES) -> Intervals:
 
 
 def _figures(tally: Tally) -> Figures:
-    return polarity_figures(tally) | structure_figures(tally)
+    return polarity_figures(tally) | structure_figures(tally) | discussion_figures(tally)

@@ -5,7 +5,7 @@ import heapq
 from collections.abc import Iterable
 
 from rejoinder.errors import InputError
-from rejoinder.evaluation.truth import group_of, has_truth
+from rejoinder.evaluation.truth import can_be_scored, group_of
 from rejoinder.thread import Thread
 
 HELD_OUT = 0.2
@@ -28,7 +28,7 @@ def split(threads: Iterable[Thread]) -> dict[str, list[Thread]]:
 
 def sample(threads: Iterable[Thread], size: int) -> list[Thread]:
     """At most `size` of the labelled threads, the same on every run."""
-    return heapq.nsmallest(size, filter(has_truth, threads), key=lambda thread: _lot(thread.id))
+    return heapq.nsmallest(size, filter(can_be_scored, threads), key=lambda thread: _lot(thread.id))
 
 
 def _lot(name: str) -> bytes:

@@ -9,8 +9,16 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from rejoinder.errors import InputError
 from rejoinder.evaluation.scoring import by_id, pair_up
-from rejoinder.evaluation.truth import blind, has_structure, true_replies
-from rejoinder.miner import LABELS, Miner
+from rejoinder.evaluation.truth import (
+    as_question,
+    has_insight,
+    has_structure,
+    true_parents,
+    true_replies,
+    true_sides,
+    true_themes,
+)
+from rejoinder.miner import LABELS, LAYERS, Miner
 from rejoinder.mining.protocols import Model
 from rejoinder.thread import PERSON, Provenance, Thread
 
@@ -47,13 +55,16 @@ class Mining:
     pipe: Callable[[Miner, Iterable[Thread]], Iterator[Thread]] = Miner.pipe
 
     def run(self, gold: Sequence[Thread]) -> Run:
-        layers = LABELS if any(map(has_structure, gold)) else ["polarity"]
+        layers: Collection[str] = LABELS if any(map(has_structure, gold)) else ["polarity"]
+        keep = {*self.keep}
+        if any(map(has_insight, gold)):
+            layers, keep = LAYERS, {*keep, "statements"}
         if set(layers) <= set(self.keep):
             raise InputError("polarity is all that is labelled, so keeping it leaves nothing to score; drop --keep")
-        miner = Miner(self.model, llm=self.llm, keep=self.keep, layers=layers)
+        miner = Miner(self.model, llm=self.llm, keep=keep, layers=layers)
         paid, cached = self._tokens()
         began = time.perf_counter()
-        threads = list(self.pipe(miner, [blind(thread, miner.keep) for thread in gold]))
+        threads = list(self.pipe(miner, [as_question(thread, miner.keep) for thread in gold]))
         seconds = time.perf_counter() - began
         if not self.llm:
             return Run(threads, seconds)
@@ -86,6 +97,13 @@ def _given_label(truth: Thread, mined: Thread) -> str | None:
         return None
     if replies := {post.id for post in true_replies(mined)} & {post.id for post in true_replies(truth)}:
         return f"the polarity of post {min(replies)!r}"
+    helped = {it.text for it in (mined.insight.statements if mined.insight else ()) if it.is_labelled or it.checks}
+    if helped & {statement.text for statement in true_sides(truth)}:
+        return "a side"
+    if true_themes(truth) and true_themes(mined):
+        return "a theme"
+    if true_parents(truth).keys() & true_parents(mined).keys():
+        return "a reply's parent"
     # Units that were kept on purpose are on record, and the report marks them as given.
     units = [] if "units" in mined.mined.settings.get("keep", ()) else mined.units
     if has_structure(truth) and any(label.by == PERSON for labels in (units, mined.links) for label in labels):

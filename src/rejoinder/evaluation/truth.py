@@ -6,6 +6,8 @@ from typing import Any
 from rejoinder.mining.labelling import set_verdict
 from rejoinder.mining.protocols import Verdict
 from rejoinder.thread import PERSON, Link, Post, Thread, Unit, is_truth
+from rejoinder.thread.insight import Insight, Theme
+from rejoinder.thread.statements import Statement
 
 
 def true_replies(thread: Thread) -> list[Post]:
@@ -29,12 +31,44 @@ def true_statements(thread: Thread) -> list[dict[str, Any]]:
     return [statement for statement in statements if statement.get("by") in (None, PERSON)]
 
 
+def true_sides(thread: Thread) -> list[Statement]:
+    return [statement for statement in thread.insight.statements if statement.is_labelled] if thread.insight else []
+
+
+def true_themes(thread: Thread) -> list[Theme]:
+    themes = thread.insight.themes if thread.insight else []
+    return [theme for theme in themes if theme.posts and theme.by in (None, PERSON)]
+
+
+def true_parents(thread: Thread) -> dict[str, str]:
+    """By post id, whom the replies of a flat thread answer, where a corpus or a person says so."""
+    root = next(post.id for post in thread.posts if post.parent is None)
+    # Before it is labelled or mined, a flat thread has every reply under the root or where its source put it.
+    is_labelled = any(post.parent not in (None, root, post.within) and not post.parent_by for post in thread.posts)
+    # A true polarity is toward the parent, which must then be given.
+    given = {post.id for post in true_replies(thread)}
+    return {
+        post.id: post.parent
+        for post in thread.posts
+        if thread.flat and post.parent and post.id not in given
+        if post.parent_by == PERSON or (is_labelled and not post.parent_by)
+    }
+
+
 def has_structure(thread: Thread) -> bool:
     return bool(true_units(thread))
 
 
 def has_truth(thread: Thread) -> bool:
     return bool(true_replies(thread)) or has_structure(thread)
+
+
+def has_insight(thread: Thread) -> bool:
+    return bool(true_sides(thread) or true_themes(thread))
+
+
+def can_be_scored(thread: Thread) -> bool:
+    return has_truth(thread) or has_insight(thread) or bool(true_parents(thread))
 
 
 def group_of(thread: Thread) -> str:
@@ -51,3 +85,14 @@ def blind(thread: Thread, keep: Collection[str] = ()) -> Thread:
             set_verdict(post, Verdict())
     units = true_units(thread) if "units" in keep else []
     return thread.model_copy(update={"posts": posts, "units": units, "links": [], "insight": None, "mined": None})
+
+
+def as_question(thread: Thread, keep: Collection[str] = ()) -> Thread:
+    """A blind copy that asks about the labelled statements, with the labelled replies back under the root."""
+    copy, hidden = blind(thread, keep), true_parents(thread)
+    root = next(post.id for post in thread.posts if post.parent is None)
+    for post in copy.posts:
+        if post.id in hidden:
+            post.parent, post.parent_by = post.within or root, None
+    copy.insight = Insight(statements=[Statement(text=statement.text) for statement in true_sides(thread)])
+    return copy

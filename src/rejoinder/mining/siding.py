@@ -26,7 +26,8 @@ def distinct(statements: Iterable[Statement]) -> list[Statement]:
     """Each text once, in its first place, with a person's work on it if there is any."""
     by_text: dict[str, Statement] = {}
     for statement in statements:
-        if statement.text not in by_text or not is_persons(by_text[statement.text]):
+        first = by_text.setdefault(statement.text, statement)
+        if first.by != PERSON and (statement.by == PERSON or statement.checks):
             by_text[statement.text] = statement
     if len(by_text) > MAX_STATEMENTS:
         raise InputError(f"{len(by_text)} statements is past the limit of {MAX_STATEMENTS}; ask about fewer at once")
@@ -38,8 +39,8 @@ def stored(thread: Thread | None) -> list[Statement]:
 
 
 def is_persons(statement: Statement) -> bool:
-    """Whether a person has worked on its sides, so that mining must never drop it."""
-    return statement.by == PERSON or bool(statement.checks)
+    """Whether a person gave its sides, checked them, or wrote it in to ask about it. Mining never drops those."""
+    return statement.by == PERSON or bool(statement.checks) or not (statement.by or statement.is_labelled)
 
 
 class Siding:
