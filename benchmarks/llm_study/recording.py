@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rejoinder.mining.llm.cache import key_of
-from tests.llm.scripted import Reply, running
+from tests.llm.scripted import Reply, error, running
 
 ANSWERS = Path(__file__).parents[2] / "labels" / "llm"
 FILE_CHARACTERS = 85_000
@@ -40,11 +40,12 @@ class Recording:
         return self.answers.get(id)
 
     @contextmanager
-    def served(self, stand_in: Callable[[dict], str] = lambda _: "") -> Iterator[str]:
-        """Yield the base URL. `stand_in` makes up what is missing, so that the run goes on to its next request."""
+    def served(self, stand_in: Callable[[dict], str] | None) -> Iterator[str]:
+        """Yield the base URL. `stand_in` makes up what is missing, so that the run goes on. Else that fails."""
 
         def reply(request: dict) -> Reply:
-            content = self.answer(request["messages"]) or stand_in(request)
+            if not (content := self.answer(request["messages"]) or (stand_in and stand_in(request))):
+                return error(404, "no answer is recorded")
             return Reply(200, {"choices": [{"message": {"content": content}, "finish_reason": "stop"}]})
 
         with running() as server:

@@ -9,12 +9,14 @@ from typing import cast
 
 from rejoinder.errors import InputError
 from rejoinder.insight import analyse
+from rejoinder.insight.close_reading import read_closely
 from rejoinder.insight.sides import opening_position
 from rejoinder.mining.labelling import Labelling, given_labels, set_verdict, unchanged_posts
 from rejoinder.mining.loading import load_model
 from rejoinder.mining.protocols import Model, Reading, SecondOpinion, SideReader, Verdict
 from rejoinder.mining.replies import with_parents
 from rejoinder.mining.siding import Siding, asked, distinct, is_persons, stored
+from rejoinder.mining.thread_stages import ThreadReader
 from rejoinder.parallel import cores, ordered_map
 from rejoinder.thread import Post, Provenance, Thread, Tree, check
 from rejoinder.thread.insight import Insight
@@ -34,7 +36,7 @@ class Miner:
 
     Args:
         model: A folder made by `rejoinder train`, or a loaded model. By default the shipped one.
-        llm: A second opinion on polarity, such as `rejoinder.mining.llm.LLM`.
+        llm: A second opinion on polarity, such as `rejoinder.mining.llm.LLM`, which can also read the whole thread.
         statements: Sentences to count the people for and against. By default the opening post's position, if any.
         keep: Layers to take from the input: polarity, units, links, statements. Links bring their units. Of a
             statement only the text is taken, unless a person gave its sides.
@@ -101,8 +103,12 @@ class Miner:
         given = with_parents(check(given_labels(thread, self.keep)))
         chosen = self._statements(Tree(given), stored(thread), asked(statements))
         mined = self._label(given, predict, previous, on_post, chosen)
+        if "insight" in self.layers:
+            mined = analyse(mined, previous=previous)
+            if isinstance(self.llm, ThreadReader):
+                mined = read_closely(mined, self.llm)
         mined.mined = self.provenance
-        return analyse(mined, previous=previous) if "insight" in self.layers else mined
+        return mined
 
     def pipe(
         self, threads: Iterable[Thread], *, on_post: OnPost | None = None, on_error: OnError | None = None

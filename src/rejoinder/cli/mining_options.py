@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rejoinder.cli.bundles import Values, bundle
-from rejoinder.cli.llm_options import consulting, unless_dry_run
+from rejoinder.cli.llm_options import consulting, unless_dry_run, whole_by_default
 from rejoinder.cli.reading_options import reading_threads
 
 if TYPE_CHECKING:
@@ -47,9 +47,11 @@ def mining_threads(
     from rejoinder.export.destinations import Destination
     from rejoinder.miner import Miner
 
-    with reading_threads(sources, reading) as threads, consulting(llm) as second_opinion:
-        threads = with_labels_at(Destination(writing["output"], writing["to"]), threads)
-        yield mine_with_progress(Miner(**mining, llm=second_opinion), threads)
+    with reading_threads(sources, reading) as read:
+        whole_thread, threads = whole_by_default(llm, read)
+        with consulting(llm, whole_thread=whole_thread) as second_opinion:
+            threads = with_labels_at(Destination(writing["output"], writing["to"]), threads)
+            yield mine_with_progress(Miner(**mining, llm=second_opinion), threads)
 
 
 def mine_with_progress(miner: Miner, threads: Iterable[Thread]) -> Iterator[Thread]:

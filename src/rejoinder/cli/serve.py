@@ -59,7 +59,7 @@ def command(open_page: bool, grpc: str | None, mining: Values, llm: Values, **we
         if open_page:
             click.launch(address)
 
-    with consulting(llm) as second_opinion, ExitStack() as running, suppress(KeyboardInterrupt):
+    with consulting(llm, whole_thread=True) as second_opinion, ExitStack() as running, suppress(KeyboardInterrupt):
         miner = Miner(**mining, llm=second_opinion)
         if grpc:
             from rejoinder.server.grpc_service import is_exposed, start

@@ -66,7 +66,7 @@ def command(
             writing["open"] = False
 
     ticker = Ticker(to_stderr=streams, anonymize=writing["anonymize"])
-    with Poller(url, **source_options(reading)) as poller, consulting(llm) as second_opinion:
+    with Poller(url, **source_options(reading)) as poller, consulting(llm, whole_thread=True) as second_opinion:
         watch = Watch(Miner(**mining, llm=second_opinion), ticker, save, destination if is_whole else None)
         with suppress(KeyboardInterrupt):
             watch.run(poller, interval, polls)

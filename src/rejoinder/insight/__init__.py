@@ -9,6 +9,7 @@ from rejoinder.insight.freshness import is_stale, quotes_in, stamped
 from rejoinder.insight.key_points import key_points
 from rejoinder.insight.sides.quotes import divisive, with_quotes
 from rejoinder.insight.themes import themes
+from rejoinder.mining.thread_stages import readable_posts
 from rejoinder.thread import Thread
 from rejoinder.thread.insight import Insight, Stance, Theme
 
@@ -47,9 +48,12 @@ def _worked_out(thread: Thread, previous: Thread | None = None) -> Insight:
     debate = Debate(thread)
     stance = ((post, round(pro, _DIGITS), round(con, _DIGITS)) for post, (pro, con) in debate.stance.items())
     disputes = contested(debate)
+    earlier = (previous or thread).insight or Insight()
     return Insight(
         subject=debate.subject,
         two_sided=debate.two_sided,
+        overview=earlier.overview and earlier.overview.within({it.id: it.text for it in readable_posts(debate.tree)}),
+        failures=earlier.failures,
         statements=[with_quotes(debate, statement) for statement in debate.counted],
         divisive=divisive(debate, disputes),
         themes=themes(debate, (previous or thread).insight),

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from rejoinder.thread.overview import Overview
 from rejoinder.thread.quote import Quote as Quote
 from rejoinder.thread.record import Record
 from rejoinder.thread.statements import Camp as Camp
@@ -74,6 +75,8 @@ class Insight(Record):
     basis: str | None = Field(default=None, description="A checksum of the posts and labels that this follows from.")
     subject: Quote | None = Field(default=None, description="The main claim or the headline.")
     two_sided: bool = Field(default=False, description="Whether the root takes a position to be for or against.")
+    overview: Overview | None = None
+    failures: list[str] = Field(default_factory=list, description="What an LLM was asked for and did not give.")
     statements: list[Statement] = Field(default_factory=list)
     divisive: list[Quote] = Field(default_factory=list, description="Claims that would make good statements.")
     themes: list[Theme] = Field(default_factory=list, description="Largest first, in people.")

@@ -64,6 +64,7 @@ class Statement(_Sided):
     neither: list[str] = Field(default_factory=list, description="Only in true labels.")
     by: str | None = Field(default=None, description="The model that read the posts, or 'person'. None in a corpus.")
     opening: bool = Field(default=False, description="Nobody asked for it: it is the opening post's position.")
+    proposed: bool = Field(default=False, description="Nobody asked for it: the LLM wrote it.")
     count: Count | None = None
     sure: list[str] = Field(default_factory=list, description="The posts whose side is right nine times in ten.")
     quotes: list[Quote] = Field(default_factory=list, description="The best words of sure posts, best first.")

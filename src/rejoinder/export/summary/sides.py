@@ -21,7 +21,7 @@ def with_sides(digest: Digest, sections: list[Section], quotes: int) -> list[Sec
 
 def origin(statement: Statement) -> str | None:
     """Where a statement came from, if the reader did not give it."""
-    if getattr(statement, "proposed", False):
+    if statement.proposed:
         return f"proposed by {one_line(statement.llm or 'an LLM')}"
     return "from the opening post" if statement.opening else None
 

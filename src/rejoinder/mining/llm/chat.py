@@ -48,6 +48,12 @@ class Chat:
         # Half of a small cap leaves room for the schema, so that every run gets some way.
         return min(filter(None, (self._wanted, window, self.ledger.cap and self.ledger.cap // 2)))
 
+    def rehearsal(self) -> "Chat":
+        """A dry run that packs prompts as this would, with a ledger of its own."""
+        chat = Chat(None, Ledger(None), self.window, 1)
+        chat._wanted = self.budget
+        return chat
+
     def ask(self, prompt: Prompt) -> Answer:
         """Raises `TooLong` or `CapReached` where the caller can go on, and `ModelError` where it cannot."""
         if tokens.at_least(prompt.messages) > (self.window or LONGEST_PAIR):
@@ -111,7 +117,8 @@ class Chat:
 
     def _pretend(self, prompt: Prompt) -> Answer:
         text = json.dumps(dict.fromkeys(prompt.schema["required"], "support")) if prompt.schema else "support"
-        self.ledger.add(requests=1, input_tokens=tokens.estimate(prompt.messages), output_tokens=tokens.in_text(text))
+        written = prompt.likely_tokens or tokens.in_text(text)
+        self.ledger.add(requests=1, input_tokens=tokens.estimate(prompt.messages), output_tokens=written)
         return Answer(text)
 
     def _learn(self, tried: Dialect, better: Dialect | None) -> bool:

@@ -21,7 +21,7 @@ class Dialect:
 
     def parameters(self, prompt: Prompt) -> dict[str, Any]:
         chosen: dict[str, Any] = {self.length_name: prompt.answer_tokens, "temperature": 0, "seed": 0}
-        if "logprobs" not in self.rejected:
+        if "logprobs" not in self.rejected and prompt.likely_tokens is None:
             chosen |= {"logprobs": True, "top_logprobs": 10}
         if self.thinking != "unseen":
             chosen["reasoning_effort"] = "none"
@@ -29,7 +29,7 @@ class Dialect:
             form = {"name": "labels", "strict": True, "schema": prompt.schema}
             chosen["response_format"] = {"type": "json_schema", "json_schema": form}
         if prompt.schema and self.structure == "tool":
-            function = {"name": "labels", "description": "Record each pair's label.", "parameters": prompt.schema}
+            function = {"name": "labels", "description": "Record the answer.", "parameters": prompt.schema}
             chosen |= {"tools": [{"type": "function", "function": function}], "tool_choice": "required"}
         return {name: value for name, value in chosen.items() if name not in self.rejected}
 

@@ -38,6 +38,8 @@ class Prompt(NamedTuple):
     messages: list[Message]
     answer_tokens: int
     schema: dict[str, Any] | None = None
+    likely_tokens: int | None = None
+    """The likely length of an answer that is written, and so has no scores."""
 
 
 class Wording:
@@ -52,10 +54,10 @@ class Wording:
     def single(self, pair: Pair, earlier: Sequence[tuple[Pair, Polarity]] = ()) -> Prompt:
         """One pair, after any earlier pairs and their answers."""
         turns = [message for before, label in earlier for message in self.exchange(before, label)]
-        return Prompt([_says("system", self._task + _ONE), *turns, self._question(pair)], _ANSWER_TOKENS)
+        return Prompt([says("system", self._task + _ONE), *turns, self._question(pair)], _ANSWER_TOKENS)
 
     def exchange(self, pair: Pair, label: Polarity) -> list[Message]:
-        return [self._question(pair), _says("assistant", label)]
+        return [self._question(pair), says("assistant", label)]
 
     def batch(self, pairs: Sequence[Pair], answered: Mapping[Pair, Polarity]) -> tuple[Prompt, dict[str, Pair]]:
         """Many pairs, and by id those that await an answer.
@@ -71,7 +73,7 @@ class Wording:
         if answered:
             data["answers_so_far"] = {id: answered[pair] for id, pair in by_id.items() if pair in answered}
         wanted = {id: pair for id, pair in by_id.items() if pair not in answered}
-        request = f"{_as_data(data)}\nLabel each {'remaining ' if answered else ''}pair {self._choices}."
+        request = f"{as_data(data)}\nLabel each {'remaining ' if answered else ''}pair {self._choices}."
         # With the ids as required keys, a server that enforces the schema can neither invent a pair nor skip one.
         schema = {
             "type": "object",
@@ -79,19 +81,19 @@ class Wording:
             "required": list(wanted),
             "additionalProperties": False,
         }
-        messages = [_says("system", self._task + _MANY), _says("user", request)]
+        messages = [says("system", self._task + _MANY), says("user", request)]
         return Prompt(messages, _ANSWER_TOKENS + _TOKENS_PER_LABEL * len(wanted), schema), wanted
 
     def _question(self, pair: Pair) -> Message:
         context = {"context": [{relation: text} for relation, text in pair.context]} if pair.context else {}
-        data = _as_data({**context, "claim": pair.claim, "premise": pair.premise})
+        data = as_data({**context, "claim": pair.claim, "premise": pair.premise})
         neutral = ", or is it neutral" if "neutral" in self.labels else ""
-        return _says("user", f"{data}\nDoes the premise support or attack the claim{neutral}? Answer with one word.")
+        return says("user", f"{data}\nDoes the premise support or attack the claim{neutral}? Answer with one word.")
 
 
-def _says(role: str, content: str) -> Message:
+def says(role: str, content: str) -> Message:
     return {"role": role, "content": content}
 
 
-def _as_data(data: Mapping[str, Any]) -> str:
+def as_data(data: Mapping[str, Any] | str) -> str:
     return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(data, ensure_ascii=False))

@@ -1,9 +1,9 @@
-"""An LLM's opinion on reply polarity."""
+"""An LLM's opinion on reply polarity, and on whole threads."""
 
 import copy
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache as memoized
 from typing import Any, Self
@@ -19,7 +19,9 @@ from rejoinder.mining.llm.prompts import Wording
 from rejoinder.mining.llm.server import Server
 from rejoinder.mining.llm.strategies import CAPPED, Inquiry, run_until_capped
 from rejoinder.mining.llm.usage import Ledger, Usage
+from rejoinder.mining.llm.whole_thread import Reader
 from rejoinder.mining.protocols import Verdict
+from rejoinder.mining.thread_stages import Question, Stages
 from rejoinder.parallel import ordered_map
 from rejoinder.thread import PERSON, POLARITIES, Polarity, Post, Tree
 
@@ -39,6 +41,7 @@ class LLM:
     Args:
         name: The model's name on the server.
         base_url: By default OPENAI_BASE_URL, or else OpenAI.
+        whole_thread: Also have it name the themes, give each post's sides, and write an overview.
         strategy: One of `STRATEGIES`.
         binary: Allow only support and attack, as in the PolArg paper.
         emoji: Spell emoji out in what is sent.
@@ -49,6 +52,8 @@ class LLM:
         timeout: Seconds to wait for one answer.
         cache: Keep answers on disk, and use those that are there.
         dry_run: Send nothing and change no label; `usage` holds an estimate.
+        on_estimate: Called with what the reading of a whole thread will cost, before it starts.
+        on_failure: Called with the cause when a stage of that reading fails.
     """
 
     def __init__(
@@ -56,6 +61,7 @@ class LLM:
         name: str,
         *,
         base_url: str | None = None,
+        whole_thread: bool = False,
         strategy: str = "cascade",
         binary: bool = False,
         emoji: bool = False,
@@ -66,6 +72,8 @@ class LLM:
         timeout: float = 600,
         cache: bool = True,
         dry_run: bool = False,
+        on_estimate: Callable[[Usage], None] | None = None,
+        on_failure: Callable[[str], None] | None = None,
     ) -> None:
         _require(name.strip() not in ("", PERSON), "--llm needs the name that the model has on the server")
         _require(threshold is None or 0 <= threshold <= 1, "--threshold must be from 0 to 1")
@@ -76,6 +84,7 @@ class LLM:
         endpoint = find_endpoint(base_url)
         self.name = name
         self.strategy = _known(strategy)
+        self.whole_thread = whole_thread
         self.binary = binary
         self.emoji = emoji
         self.dry_run = dry_run
@@ -87,6 +96,9 @@ class LLM:
         self._parallel = parallel
         self._pool = ThreadPoolExecutor(parallel, "rejoinder-llm")
         self._closed = [threading.Event()]
+        self._reader = Reader(
+            name, self._address, self._chat, self._cache, self._pool, parallel, on_estimate, on_failure
+        )
 
     @property
     def usage(self) -> Usage:
@@ -94,7 +106,7 @@ class LLM:
 
     @property
     def exhausted(self) -> bool:
-        return self.usage.capped > 0
+        return self.usage.capped + self.usage.threads_capped > 0
 
     @property
     def labels(self) -> tuple[Polarity, ...]:
@@ -108,6 +120,7 @@ class LLM:
     def settings(self) -> dict[str, Any]:
         """What a mined thread records. The server's address stays out, because results get published."""
         flags = {"binary": self.binary, "emoji": self.emoji, "dry_run": self.dry_run, "capped": self.exhausted}
+        flags["whole_thread"] = self.whole_thread
         cascade = {"threshold": self.threshold} if self.strategy == "cascade" else {}
         return {
             "name": self.name,
@@ -133,6 +146,10 @@ class LLM:
         local = [Verdict(reply.polarity, reply.scores, reply.by, reply.unjudged) for reply in replies]
         verdicts = self.review(pairs, local) if self.strategy == "cascade" else self.ask(pairs)
         return {} if self.dry_run else {reply.id: verdict for reply, verdict in zip(replies, verdicts, strict=True)}
+
+    def stages(self, question: Question) -> Stages | None:
+        """The reading of a whole thread, if that is wanted. A dry run only counts it."""
+        return self._reader.stages(question, self._check_open) if self.whole_thread else None
 
     def review(self, pairs: Sequence[Pair], local: Sequence[Verdict]) -> list[Verdict]:
         """The cascade: the local verdicts, with the LLM's in place of unsure ones wherever it gives one."""

@@ -83,7 +83,7 @@ class Inquiry:
         key = self._scope
         for pair in pairs:
             key = key_of(key, pair)
-            room = self.chat.budget - _size(self.wording.single(pair))
+            room = self.chat.budget - tokens.needed(self.wording.single(pair))
             while earlier and sum(sizes) > room:
                 forget_oldest()
             if not self._recall(pair, key):
@@ -102,7 +102,7 @@ class Inquiry:
         self.verdicts[pair] = TOO_LONG
 
     def _packed(self, pairs: Sequence[Pair]) -> Iterator[list[Pair]]:
-        frame = _size(self.wording.batch([], {})[0])
+        frame = tokens.needed(self.wording.batch([], {})[0])
         batch: list[Pair] = []
         sent: set[str] = set()
         size = frame
@@ -157,7 +157,7 @@ class Inquiry:
         return self.chat.ask(prompt)
 
     def _fits(self, prompt: Prompt) -> bool:
-        return _size(prompt) <= self.chat.budget
+        return tokens.needed(prompt) <= self.chat.budget
 
     def _key(self, pair: Pair) -> str:
         return key_of(self._scope, pair)
@@ -181,7 +181,3 @@ class Inquiry:
 def run_until_capped(task: Task) -> None:
     with suppress(CapReached):
         task()
-
-
-def _size(prompt: Prompt) -> int:
-    return tokens.estimate(prompt.messages) + prompt.answer_tokens

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from rejoinder.mining.llm.prompts import Message
+from rejoinder.mining.llm.prompts import Message, Prompt
 
 _PER_MESSAGE = 5
 _LIKELY_TOKEN = re.compile(r"[A-Za-z]{1,8}|[!-/:-@\[-`{-~]{1,2}|\S")
@@ -19,6 +19,11 @@ def in_text(text: str) -> int:
 
 def estimate(messages: Sequence[Message]) -> int:
     return sum(in_text(message["content"]) + _PER_MESSAGE for message in messages)
+
+
+def needed(prompt: Prompt) -> int:
+    """The room that a prompt and its longest answer take in the window."""
+    return estimate(prompt.messages) + prompt.answer_tokens
 
 
 def at_least(messages: Sequence[Message]) -> int:

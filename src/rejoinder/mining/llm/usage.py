@@ -16,6 +16,8 @@ class Usage:
         capped: Those of the unanswered that the token cap kept from being sent.
         cached: Answers taken from the cache.
         cached_tokens: What those answers cost when they were new.
+        threads: Threads put to it whole.
+        threads_capped: Those of them that the token cap left unfinished.
     """
 
     requests: int = 0
@@ -26,6 +28,8 @@ class Usage:
     capped: int = 0
     cached: int = 0
     cached_tokens: int = 0
+    threads: int = 0
+    threads_capped: int = 0
 
     @property
     def tokens(self) -> int:
