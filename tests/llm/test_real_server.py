@@ -1,11 +1,16 @@
 """Every strategy against llama.cpp. The model is too small to be right, so these check the exchange alone."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from rejoinder import Miner
 from rejoinder.mining.llm import LLM, STRATEGIES, Pair
+from rejoinder.mining.llm.prompts import says
+from rejoinder.mining.llm.whole_thread import prompts
+from rejoinder.mining.thread_stages import Outline, Question
+from rejoinder.thread import Tree
 from tests.llm.llama_server import find_program, gguf_file, serving
 
 WINDOW = 512
@@ -49,6 +54,14 @@ def test_pairs_that_fit_one_at_a_time_are_all_answered(llama):
     llm = llama("batched", parallel=4, context=WINDOW)
     with ThreadPoolExecutor(3) as callers:
         assert all(verdict.polarity for (verdict,) in callers.map(llm.ask, ([pair] for pair in pairs)))
+
+
+def test_the_schemas_for_whole_threads_are_enforced(llama, thread):
+    question, outline = Question(Tree(thread), ["Ban cars."], propose=True), Outline(["Cars"], ["Ban cars."])
+    for prompt in (prompts.everything(question, [], 1), prompts.sorting(outline, [], 1), prompts.overview([])):
+        # The opening is enough to show it, and the whole answer would take this model a minute.
+        answer = llama("cascade")._chat.ask(prompt._replace(messages=[says("user", "Hello")], answer_tokens=8))
+        assert re.match(rf'\s*\{{\s*"{prompt.schema["required"][0]}"', answer.text)
 
 
 def test_a_post_cannot_end_its_turn(llama):

@@ -39,7 +39,7 @@ _OPTIONS = (
     click.Option(["--threshold"], type=float, help="The cascade asks where the local score is below this."),
     click.Option(["--dry-run"], is_flag=True, help="Estimate its tokens; send and write nothing."),
     click.Option(["--max-tokens"], type=int, help="Stop asking before this total, and keep the results."),
-    click.Option(["--llm-context", "context"], type=int, help="Its window in tokens.  [default: 4096]"),
+    click.Option(["--llm-context", "context"], type=int, help="Its window in tokens.  [default: 4096; OpenAI 32768]"),
     click.Option(["--llm-parallel", "parallel"], type=int, help="Requests at once.  [default: 4]"),
     click.Option(["--llm-timeout", "timeout"], type=float, help="Seconds to wait for an answer.  [default: 600]"),
     click.Option(["--no-llm-cache", "no_cache"], is_flag=True, help="Neither use nor store answers on disk."),

@@ -17,7 +17,8 @@ def read_closely(thread: Thread, reader: ThreadReader) -> Thread:
     if not (insight := thread.insight):
         return thread
     tree = Tree(thread)
-    given = [statement for statement in insight.statements if not statement.proposed]
+    # Checking a proposed statement must not change the question, or the thread would be paid for again.
+    given = [it for it in insight.statements if not (it.proposed and (it.checks or it.by == reader.name))]
     open_ones = [statement.text for statement in given if statement.by not in (None, PERSON)]
     stages = reader.stages(Question(tree, open_ones, propose=all(statement.opening for statement in given)))
     if not stages:
@@ -55,14 +56,14 @@ def _themes(tree: Tree, outline: Outline, placings: Mapping[str, Placing]) -> li
 
 
 def _with_sides(old: list[Statement], outline: Outline, placings: Mapping[str, Placing], llm: str) -> list[Statement]:
-    # One that is proposed again keeps what a person has checked.
-    statements = {it.text: it for it in old if not it.proposed or it.text in outline.statements}
+    statements = {it.text: it for it in old if it.checks or not it.proposed or it.by != llm}
+    asked = set(statements)
     for place, text in enumerate(outline.statements):
         statement = statements.get(text) or Statement(text=text, by=llm, proposed=True)
         sides = {post: placing.sides[place] for post, placing in placings.items()}
         if statement.by not in (None, PERSON):
             statements[text] = statement.model_copy(update={"llm": llm, "llm_sides": sides})
-    return [it for it in statements.values() if not it.proposed or {"for", "against"} <= set(it.llm_sides.values())]
+    return [it for it in statements.values() if it.text in asked or {"for", "against"} <= set(it.llm_sides.values())]
 
 
 def _changed(thread: Thread, **fields: Any) -> Thread:

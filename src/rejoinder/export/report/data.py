@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rejoinder.export.report.overview import overview_data
 from rejoinder.export.report.sides import sides_data
 from rejoinder.export.summary.caveats import caveats, untitled, why_unjudged
 from rejoinder.export.summary.digest import Digest, Lengths, Said, Section, web_address
@@ -39,6 +40,7 @@ def viewer_data(thread: Thread) -> Data:
         "platform": thread.platform,
         "model": thread.mined and thread.mined.model,
         "cautions": caveats(tree),
+        "overview": overview_data(digest),
         "themes": [_theme(theme, digest) for theme in insight.themes if theme.posts],
         **sides_data(digest, tree),
         "sections": [_section(section, insight) for section in digest.sections(LENGTHS) if section.kind in kinds],

@@ -15,7 +15,8 @@ def untitled(thread: Thread) -> str:
 
 
 def caveats(tree: Tree) -> list[str]:
-    return [*_absent(tree.thread), *_inferred(tree), *_unjudged(tree)]
+    failures = tree.thread.insight.failures if tree.thread.insight else []
+    return [*_absent(tree.thread), *_inferred(tree), *_unjudged(tree), *(f"{one_line(it)}." for it in failures)]
 
 
 def _absent(thread: Thread) -> Iterator[str]:

@@ -108,7 +108,7 @@ class Digest:
         counts = Counts()
         counts.add(thread)
         self.facts = counts.facts(len({post.author for post in thread.posts if post.author}))
-        self.cautions = counts.cautions()
+        self.cautions = counts.cautions() + [one_line(failure) for failure in self.insight.failures]
 
     def sections(self, lengths: Lengths) -> list[Section]:
         insight = self.insight

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from rejoinder.export.summary.ascii_text import encodable
 from rejoinder.export.summary.digest import Counts, Digest, Entry, Lengths, Said, counted, one_line
+from rejoinder.export.summary.overview import Written, written
 from rejoinder.export.summary.sides import verdict, with_sides
 from rejoinder.thread import Thread
 
@@ -76,11 +77,25 @@ _Paragraph = tuple[Text, Text]
 def _one(digest: Digest) -> Iterator[_Paragraph]:
     yield _line(digest.title, Style(bold=True, link=digest.url))
     yield from _counts(digest.facts, digest.cautions)
+    if overview := written(digest):
+        yield from _overview(overview)
     for _, heading, entries, lines in with_sides(digest, digest.sections(LENGTHS), quotes=1):
         yield from (_line(""), _line(heading, "bold underline"), *map(_line, lines))
         for number, entry in enumerate(entries, 1):
             yield _line("")
             yield from _entry(number, entry)
+
+
+def _overview(overview: Written) -> Iterator[_Paragraph]:
+    prose = Text()
+    for sentence in overview.sentences:
+        prose.append(f"{sentence.text} ")
+        for citation in sentence.citations:
+            prose.append(f"[{citation.number}]", Style(dim=True, link=citation.url))
+        prose.append(" ")
+    sources = (Text(f"[{it.number}] {it.name}", Style(dim=True, link=it.url)) for it in overview.sources)
+    yield from (_line(""), _line("Overview", "bold underline"), _line(overview.credit, "dim"), _line(""))
+    yield from ((Text(), prose), _line(""), (Text(), Text(" ").join(sources)))
 
 
 def _counts(facts: list[str], cautions: list[str]) -> Iterator[_Paragraph]:

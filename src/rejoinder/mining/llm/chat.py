@@ -15,6 +15,8 @@ from rejoinder.mining.llm.usage import Ledger
 
 # Ollama's default, and so safe anywhere.
 DEFAULT_WINDOW = 4096
+# OpenAI's older models have less, and say so at no cost.
+OPENAI_WINDOW = 32_768
 SMALLEST_WINDOW = 512
 # While the window is unknown, a pair that cannot be split is tried up to this size.
 LONGEST_PAIR = 32_768
@@ -28,13 +30,16 @@ _ESTIMATE_MARGIN = 1.2
 
 
 class Chat:
-    """With no server, this is a dry run: it counts what would be sent and makes up an answer."""
+    """With no server, this is a dry run: it counts what would be sent and makes up an answer.
 
-    def __init__(self, server: Server | None, ledger: Ledger, window: int | None, parallel: int) -> None:
+    While no window is known, prompts are packed for the `usual` one.
+    """
+
+    def __init__(self, server: Server | None, ledger: Ledger, window: int | None, parallel: int, usual: int) -> None:
         self.server = server
         self.ledger = ledger
         self.window = window
-        self._wanted = window or DEFAULT_WINDOW
+        self._wanted = window or usual
         self._dialect = Dialect()
         self._turns = Turns(parallel)
         self._lock = threading.Lock()
@@ -50,9 +55,7 @@ class Chat:
 
     def rehearsal(self) -> "Chat":
         """A dry run that packs prompts as this would, with a ledger of its own."""
-        chat = Chat(None, Ledger(None), self.window, 1)
-        chat._wanted = self.budget
-        return chat
+        return Chat(None, Ledger(None), self.budget, 1, self.budget)
 
     def ask(self, prompt: Prompt) -> Answer:
         """Raises `TooLong` or `CapReached` where the caller can go on, and `ModelError` where it cannot."""

@@ -12,8 +12,8 @@ from rejoinder.errors import InputError, ModelError
 from rejoinder.extras import needs_extra
 from rejoinder.mining.llm.cache import AnswerCache, default_path, key_of
 from rejoinder.mining.llm.cascade import THRESHOLDS, among, confidence
-from rejoinder.mining.llm.chat import SMALLEST_WINDOW, Chat
-from rejoinder.mining.llm.endpoint import find_endpoint
+from rejoinder.mining.llm.chat import DEFAULT_WINDOW, OPENAI_WINDOW, SMALLEST_WINDOW, Chat
+from rejoinder.mining.llm.endpoint import OPENAI, find_endpoint
 from rejoinder.mining.llm.pairs import Pair, pairs_in
 from rejoinder.mining.llm.prompts import Wording
 from rejoinder.mining.llm.server import Server
@@ -46,7 +46,7 @@ class LLM:
         binary: Allow only support and attack, as in the PolArg paper.
         emoji: Spell emoji out in what is sent.
         threshold: The cascade asks about replies whose best local score is below this.
-        context: The model's window in tokens. By default prompts are packed for 4,096.
+        context: The model's window in tokens. By default prompts are packed for 4,096, or 32,768 at OpenAI.
         max_tokens: Send nothing more once the total could pass this. See `usage.capped`.
         parallel: Requests at once.
         timeout: Seconds to wait for one answer.
@@ -91,7 +91,8 @@ class LLM:
         self._threshold = threshold
         self._address = endpoint.shown
         ledger = Ledger(None if dry_run else max_tokens)
-        self._chat = Chat(None if dry_run else Server(name, endpoint, timeout), ledger, context, parallel)
+        usual = OPENAI_WINDOW if endpoint.url == OPENAI else DEFAULT_WINDOW
+        self._chat = Chat(None if dry_run else Server(name, endpoint, timeout), ledger, context, parallel, usual)
         self._cache = AnswerCache(default_path() if cache else None)
         self._parallel = parallel
         self._pool = ThreadPoolExecutor(parallel, "rejoinder-llm")

@@ -26,8 +26,8 @@ _LINK_OR_MARKUP = re.compile(
 _DOTTED = re.compile(r"(?<![a-z\d-])(?:[a-z\d-]{2,}\.[a-z]{2,}|[a-z\d]\.(?:com?|me|io|ai|net|org)\b)")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _HEAD_COUNT = re.compile(
-    r"\b(?:three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|\w+ty|dozens?|hundreds?|\d+%?)"
-    r"(?: of(?: the)?)? (?:commenters|participants|posters|people)\b"
+    r"\b(?:three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif)ty|dozens?|\d+%?)"
+    r"(?: of(?: the)?)? (?:commenters|participants|posters|(?<![\d%] )people)\b"
 )
 _QUOTATION = re.compile(
     r'"([^"]+)"|“([^“”]+)”|„([^“”]+)[“”]|”([^“”]+)”|«([^«»]+)»|»([^«»]+)«|「([^「」]+)」|『([^『』]+)』'
