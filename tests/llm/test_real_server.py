@@ -60,7 +60,7 @@ def test_the_schemas_for_whole_threads_are_enforced(llama, thread):
     question, outline = Question(Tree(thread), ["Ban cars."], propose=True), Outline(["Cars"], ["Ban cars."])
     for prompt in (prompts.everything(question, [], 1), prompts.sorting(outline, [], 1), prompts.overview([])):
         # The opening is enough to show it, and the whole answer would take this model a minute.
-        answer = llama("cascade")._chat.ask(prompt._replace(messages=[says("user", "Hello")], answer_tokens=8))
+        answer = llama("cascade")._chat.ask(prompt._replace(messages=[says("user", "Hello")], answer_tokens=16))
         assert re.match(rf'\s*\{{\s*"{prompt.schema["required"][0]}"', answer.text)
 
 
