@@ -103,7 +103,7 @@ def posts(*rows):
         ("f.dat", "Some words.", "line 1 is in no known format; name one with --from"),
         ("f.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff", "no known format"),
         ("f.html", "<!DOCTYPE html><p>Hello", "a web page"),
-        ("f.xlsx", b"PK\x03\x04....", "save the sheet as CSV"),
+        ("f.xlsx", b"PK\x03\x04....", "cut short or damaged"),
         ("f.txt", "\n", "it is empty"),
         ("f.txt", "Café".encode("cp1252"), "line 1: byte 0xE9 is not UTF-8.*--encoding"),
     ],

@@ -37,14 +37,14 @@ def test_comments_on_a_video_hang_from_its_title(saved):
     table = "video_id,title,id,parent,text\nv,Cars,1,,A\nv,Cars,2,,B\nv,Cars,3,9,C\nw,Bikes,1,,D\n"
     first, second = rejoinder.read(saved("t.csv", table))
     assert outline(first) == [("v", None, "Cars"), ("1", "v", "A"), ("2", "v", "B"), ("9", "v", ""), ("3", "9", "C")]
-    assert (first.gaps[0].count, second.id) == (2, "w")
+    assert (first.gaps[0].count, second.id) == (1, "w")
 
 
 def test_an_ambiguous_date_is_kept_and_not_guessed(saved):
     notes = []
     thread = only(saved("t.csv", 'id,parent,text,date,likes\n1,,NA,01/02/2024,"1,200"\n'), on_note=notes.append)
     assert thread.posts == [Post(id="1", parent=None, text="NA", votes=1200, time_text="01/02/2024")]
-    assert "line 2: '01/02/2024' is unclear" in notes[0]
+    assert "line 2: '01/02/2024' is unclear" in notes[-1]
 
 
 def test_the_csv_export_comes_back_with_its_predictions_still_marked(tmp_path):
@@ -57,7 +57,7 @@ def test_the_csv_export_comes_back_with_its_predictions_still_marked(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("id,words\n1,A\n", "no parent column among 'id', 'words'; name it with --parent-column"),
+        ("id,words\n1,A\n", "no text column among 'id', 'words'; name it with --text-column"),
         ("id,parent,text,Text\n1,,A,B\n", "two columns are called 'text'"),
         ("id,parent,text\n1,,A\n1,,B\n", "line 3: line 2 has the id '1' too, with another text"),
         ("id,parent,text\n1,2,A\n2,1,B\n", "line 2: .*cycle"),
@@ -65,7 +65,7 @@ def test_the_csv_export_comes_back_with_its_predictions_still_marked(tmp_path):
         ('id,parent,text\n1,,"A\nB"\n2,1,No, thanks\n', "line 4: there are more cells than columns"),
         ('id,parent,text\n1,,"A\n2,1,B\n', "line 2: .*close the quote"),
         ("id,parent,text\n1,,A\nand more\n", "line 3: the row is cut short"),
-        ("id,post_id,parent,text\n0,a,,A\n1,b,a,B\n", "line 3: .*--id-column"),
+        ("id,parent,text\n1,,A\n2,a,B\n3,b,C\n", "line 3: no parent in 'parent', such as 'a', is the id of a row"),
         ("id,parent,text\n", "no posts"),
     ],
     ids=range(10),
@@ -81,4 +81,4 @@ def test_an_unknown_polarity_is_kept_and_named(saved):
     _, agreeing, mistyped = only(table, on_note=notes.append).posts
     assert agreeing.polarity == "support"
     assert mistyped == Post(id="3", parent="1", text="C", polarity_text="atack")
-    assert "line 4: 'atack' is unclear" in notes[0]
+    assert "line 4: 'atack' is unclear" in notes[-1]

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from rejoinder.thread import Thread
 
 _SHOWN_PROBLEMS = 20
-_COLUMNS = ("id", "parent", "text", "author", "thread")
+_COLUMNS = ("id", "parent", "text", "author", "thread", "title", "time", "votes")
 
 
 def _count(flag: str, text: str, least: int = 0, **more: Any) -> click.Option:
@@ -30,8 +30,12 @@ FORMAT = click.Option(
 )
 ENCODING = click.Option(["--encoding"], metavar="NAME", help="The files' encoding, if not UTF-8, such as cp1252.")
 THREADS = click.Option(["--thread", "threads"], multiple=True, metavar="ID", help="Take only this thread. Repeatable.")
+OPENING = click.Option(
+    ["--opening"], metavar="TEXT", help="The question or post that the comments answer, where the source lacks it."
+)
 COLUMNS = [
-    click.Option([f"--{column}-column"], metavar="NAME", help=f"A table's {column} column.") for column in _COLUMNS
+    click.Option([f"--{column}-column"], metavar="NAME", help=f"A table's {column} column, or none.")
+    for column in _COLUMNS
 ]
 FETCHING = [
     _count("--fetch-limit", "The most posts to fetch for a link.  [default: 500 on X, 50000 elsewhere]", 1),
@@ -52,7 +56,7 @@ FILTERS = [
     click.Option(["--language"], metavar="TAGS", help="Remove posts in other languages than these, such as en,de."),
 ]
 
-reading_options = bundle("reading", FORMAT, ENCODING, THREADS, *COLUMNS, *FETCHING, *FILTERS)
+reading_options = bundle("reading", FORMAT, ENCODING, THREADS, OPENING, *COLUMNS, *FETCHING, *FILTERS)
 
 
 @contextmanager
@@ -91,7 +95,8 @@ def reading_threads(sources: Sequence[str], reading: Values) -> Iterator[Iterato
 
 def source_options(reading: Values) -> Values:
     """The keyword arguments for `read`, `read_url` or `Poller` that the options give."""
-    named = {str(option.name): reading.get(str(option.name)) for option in (FORMAT, ENCODING, THREADS, *FETCHING)}
+    options = (FORMAT, ENCODING, THREADS, OPENING, *FETCHING)
+    named = {str(option.name): reading.get(str(option.name)) for option in options}
     columns = {column: name for column in _COLUMNS if (name := reading.get(f"{column}_column"))}
     return {name: value for name, value in named.items() if value is not None} | {"columns": columns, "on_note": say}
 

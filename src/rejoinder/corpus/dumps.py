@@ -57,7 +57,7 @@ def _in_folder(folder: Path, output: Path, options: Options) -> Iterator[Dump]:
         path = stack.pop()
         if not path.is_dir():
             try:
-                yield from _of_file(path, options)
+                yield from _of_file(path, options, in_folder=True)
             except UnknownFormat:
                 options.on_note(f"Skipped, as in no known format: {path}")
         elif not corpus_folder.claims_folder(path):
@@ -66,10 +66,12 @@ def _in_folder(folder: Path, output: Path, options: Options) -> Iterator[Dump]:
             options.on_note(f"Skipped, as a corpus already: {path}")
 
 
-def _of_file(path: Path, options: Options) -> Iterator[Dump]:
+def _of_file(path: Path, options: Options, in_folder: bool = False) -> Iterator[Dump]:
     with path.open("rb") as stream:
+        source = Input(stream, str(path), options, path)
+        source.in_folder = in_folder
         try:
-            format = file_format(Input(stream, str(path), options, path)).__name__.removeprefix(_PACKAGE)
+            format = file_format(source).__name__.removeprefix(_PACKAGE)
         except InputError as error:
             raise type(error)(f"{path}: {error}") from None
     yield Dump(path, format)

@@ -25,4 +25,4 @@ def read_stream(stream: IO[bytes], name: str = "upload", **options: Any) -> Iter
 
     `name` is for messages, and its extension is a hint. The option `max_bytes` holds after decompression.
     """
-    return Reader(Options(**options)).stream(stream, name)
+    return Reader(Options(**options)).streams([(stream, name)])

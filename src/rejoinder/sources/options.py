@@ -7,6 +7,16 @@ from dataclasses import dataclass, field
 from rejoinder.errors import RejoinderError
 
 
+@dataclass(frozen=True)
+class Layout:
+    """A table's columns, its first rows, and the column that was taken for each meaning."""
+
+    name: str
+    columns: list[str]
+    rows: list[list[str]]
+    chosen: dict[str, str]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """The keyword arguments of `read`, `read_stream`, `read_url` and `Poller`."""
@@ -16,7 +26,9 @@ class Options:
     encoding: str | None = None
     """By default UTF-8, or what a byte-order mark says."""
     columns: Mapping[str, str] = field(default_factory=dict)
-    """A table's own names for its columns, such as {"text": "Kommentar"}."""
+    """A table's own names for its columns, such as {"text": "Kommentar"}. "none" says that it has no such column."""
+    opening: str | None = None
+    """The question or post that a thread answers, where the source lacks it."""
     threads: Collection[str] = ()
     """Give only the threads with these ids."""
     max_bytes: int | None = None
@@ -38,6 +50,8 @@ class Options:
     """Takes each broken record, file or link, and reading goes on. Without it the first one raises."""
     on_note: Callable[[str], None] = logging.getLogger("rejoinder.sources").info
     """Takes what the user should know but is no failure: a price, a wait, a skipped file."""
+    on_table: Callable[[Layout], None] | None = None
+    """Takes each table as it was understood, even one that is then refused."""
 
     def report(self, error: RejoinderError) -> None:
         if self.on_error is None:

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from types import ModuleType
-from typing import IO
+from typing import IO, Any
 
 from rejoinder.errors import InputError, RejoinderError
 from rejoinder.files import standard
 from rejoinder.sources.assembly import Piece, assemble, group
-from rejoinder.sources.formats import file_format, folder_format, format_name, read_as
+from rejoinder.sources.formats import file_format, folder_format, format_name, read_as, reddit
 from rejoinder.sources.links import is_link
+from rejoinder.sources.opening import opened
 from rejoinder.sources.options import Options
 from rejoinder.sources.plumbing.inputs import STDIN, Input
 from rejoinder.sources.plumbing.streams import UnknownFormat
@@ -32,14 +33,19 @@ class Reader:
             format_name(options.format)
         self.options = options
         self._waiting: dict[ModuleType, list[Piece]] = {}
+        self._rows: list[Any] = []
 
     def sources(self, sources: Iterable[str | Path]) -> Iterator[Thread]:
         return self._chosen(self._sources(sources))
 
-    def stream(self, stream: IO[bytes], name: str) -> Iterator[Thread]:
-        return self._chosen(chain(self._file(stream, name), self._release()))
+    def streams(self, streams: Iterable[tuple[IO[bytes], str]]) -> Iterator[Thread]:
+        files = chain.from_iterable(self._file(stream, name) for stream, name in streams)
+        return self._chosen(chain(files, self._release()))
 
     def _chosen(self, threads: Iterable[Thread]) -> Iterator[Thread]:
+        return opened(self._named(threads), self.options)
+
+    def _named(self, threads: Iterable[Thread]) -> Iterator[Thread]:
         wanted = {self.options.threads} if isinstance(self.options.threads, str) else set(self.options.threads)
         unseen = set(wanted)
         for thread in threads:
@@ -85,16 +91,24 @@ class Reader:
     ) -> Iterator[Thread]:
         """Read a file. Within a folder, one of no known format is added to `skipped` instead of being an error."""
         source = Input(stream, name, self.options, path)
+        source.in_folder = skipped is not None
         with self._naming(name):
             try:
                 module = file_format(source)
+                rows = module.gather(source) if hasattr(module, "gather") else None
             except UnknownFormat:
                 if skipped is None:
                     raise
                 skipped.append(name)
                 return
-            if skipped is None and module not in self._waiting:
+            # A scraper may have saved the posts as Reddit gave them, and the comments as a table.
+            is_scraped = (rows is not None or module is reddit) and (self._rows or reddit in self._waiting)
+            is_continued = is_scraped or module in self._waiting
+            if (skipped is None and not is_continued) or len(self._rows) > MAX_WAITING_POSTS:
                 yield from self._release()
+            if rows is not None:
+                self._rows += rows
+                return
             for found in read_as(module, source):
                 if isinstance(found, Thread):
                     yield found
@@ -130,6 +144,11 @@ class Reader:
         pieces.append(piece)
 
     def _release(self) -> Iterator[Thread]:
+        if self._rows:
+            from rejoinder.sources.formats.tables import join
+
+            rows, self._rows = self._rows, []
+            yield from join(rows, self.options, self._waiting.get(reddit))
         for module in list(self._waiting):
             for pieces in group(self._waiting.pop(module), module.PREFIX):
                 with self._naming(module.PLATFORM):

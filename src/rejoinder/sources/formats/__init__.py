@@ -12,7 +12,7 @@ Folders         claims_folder(path: Path) -> bool
                 read_folder(path: Path, options: Options) -> Iterable[Thread]
 
 A format yields checked threads, or else pieces, which are joined with those of neighbouring files. One that yields
-pieces has the constants PLATFORM and PREFIX (of thread ids).
+pieces has the constants PLATFORM and PREFIX (of thread ids). Tables join their own files, by `gather` and `join`.
 """
 
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ _MODULES = {
 }
 _FOLDER_MODULES = {"corpus": "corpus_folder"}
 _ALIASES = {"hn": "hackernews", "pushshift": "reddit", "twitter": "x", "twarc": "x", "xaif": "aif", "txt": "text"}
-_ALIASES |= {"csv": "table", "tsv": "table"}
+_ALIASES |= {"csv": "table", "tsv": "table", "xlsx": "table", "xml": "table"}
 
 NAMES = (*_MODULES, *_FOLDER_MODULES)
 
@@ -74,7 +74,7 @@ def file_format(source: Input) -> ModuleType:
         return module
     # Whoever names columns has a table, even if its records look like a platform's.
     for module in map(_load, ("documents", "tables") if source.options.columns else _MODULES.values()):
-        if any(map(module.recognises, source.objects())) if hasattr(module, "parse") else module.claims(source):
+        if _recognises(module, source) if hasattr(module, "parse") else module.claims(source):
             return module
     raise _why_unknown(source)
 
@@ -116,6 +116,15 @@ def _load(module: str) -> ModuleType:
     return import_module(f"{__name__}.{module}")
 
 
+def _recognises(module: ModuleType, source: Input) -> bool:
+    """A scraper's file may have some records in a platform's shape and others, such as the comments, in its own."""
+    others = [record for record in source.objects() if not module.recognises(record)]
+    known = len(source.objects()) - len(others)
+    if not known or len(others) < known or module is _load("documents"):
+        return known > 0
+    return sum(map(_load("tables").is_post, others)) < known
+
+
 def _is_document_instead(source: Input, module: ModuleType) -> bool:
     """A platform's parser could take a document's id and title for a post, and drop all its real ones."""
     records = source.objects()
@@ -132,7 +141,7 @@ def _why_unknown(source: Input) -> InputError:
         keys = ", ".join(map(repr, list(source.objects()[0])[:8]))[:200] or "none"
         return UnknownFormat(
             f"{source.sample[0].place}: this JSON is in no known format (its keys: {keys}); "
-            "name the format with --from, or a table's columns with --id-column, --parent-column and --text-column"
+            "name the format with --from, or a table's text with --text-column"
         )
     if "".join(source.head).lstrip().lower().startswith(("<!doctype html", "<html")):
         return UnknownFormat("this is a web page, which is in no known format; give its link, or the site's JSON")

@@ -10,7 +10,12 @@ from rejoinder.thread import Thread
 
 
 def recognises(record: dict[str, Any]) -> bool:
-    return "posts" in record and not isinstance(record["posts"], int | str)
+    posts = record.get("posts", "")
+    if not isinstance(posts, list) or not posts or not isinstance(posts[0], dict):
+        return not isinstance(posts, int | str | dict)
+    # Scrapers call their lists "posts" too.
+    is_marked = "id" in record or "units" in record or "version" in record
+    return is_marked and any(isinstance(post, dict) and {"parent", "text"} <= post.keys() for post in posts)
 
 
 def parse(record: dict[str, Any], name: str = "") -> list[Thread]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from rejoinder.sources.assembly import Entry, Piece, Stub
 from rejoinder.sources.markup import markdown_text, unescape
+from rejoinder.sources.plumbing.columns import holds_replies, senses
 from rejoinder.sources.times import iso_time
 from rejoinder.thread import Post
 
@@ -93,7 +94,14 @@ def comment_text(source: str, escaped: bool | None = None) -> tuple[str, str | N
 def _is_flat(record: dict[str, Any]) -> bool:
     is_comment = "link_id" in record and "parent_id" in record and "body" in record
     is_submission = "title" in record and "subreddit" in record and ("selftext" in record or "num_comments" in record)
-    return "id" in record and (is_comment or is_submission)
+    return "id" in record and (is_comment or is_submission) and not _is_reshaped(record)
+
+
+def _is_reshaped(record: dict[str, Any]) -> bool:
+    """Whether a scraper has nested the replies or renamed the body. Such records are read as a table."""
+    if "selftext" not in record and "link_id" not in record and any("text" in senses(key) for key in record):
+        return True
+    return any(isinstance(value, list) and holds_replies(key) for key, value in record.items())
 
 
 def _bare(name: str) -> str:

@@ -1,153 +1,189 @@
-"""Tables with a row for each post: CSV, TSV, JSONL or a JSON array."""
+"""Any table or JSON that holds posts and follows no platform's schema: see `sources.tabular`."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from rejoinder.errors import InputError
-from rejoinder.sources.assembly import Entry, assemble, group, told_apart
-from rejoinder.sources.markup import plain_text
-from rejoinder.sources.plumbing.columns import REQUIRED
+from rejoinder.sources.assembly import Entry, Piece
+from rejoinder.sources.options import Options
+from rejoinder.sources.plumbing.columns import MEANINGS, MEANINGS_OF_LABELS, holds_replies, is_question, plain, senses
 from rejoinder.sources.plumbing.inputs import Input
-from rejoinder.sources.plumbing.rows import Row, csv_rows, find_header, is_json_table, json_rows
-from rejoinder.sources.times import iso_time
-from rejoinder.thread import Polarity, Post, Thread
+from rejoinder.sources.plumbing.records import Record
+from rejoinder.sources.plumbing.rows import find_header, is_export, sheets
+from rejoinder.sources.plumbing.streams import SheetStart, UnknownFormat
+from rejoinder.sources.plumbing.xml_records import xml_record
+from rejoinder.sources.tabular.cells import bare
+from rejoinder.sources.tabular.cleaning import platform_of
+from rejoinder.sources.tabular.linking import link
+from rejoinder.sources.tabular.mapping import NONE, Columns
+from rejoinder.sources.tabular.nesting import tables_of, unfolded
+from rejoinder.sources.tabular.notes import how_it_was_read, layout
+from rejoinder.sources.tabular.posts import Node, Origin, PostMaker, opening_nodes
+from rejoinder.sources.tabular.table import Table
+from rejoinder.sources.tabular.threads import threads_of
+from rejoinder.thread import Thread
 
-# How programs and people write "nothing".
-_NOTHING = {"", "null", "none", "nan", "na", "n/a", "#n/a", "<na>", "nil", "\\n", "-", "–", "—"}
-_NO_PARENT = _NOTHING | {"0", "-1", "root", "false"}
-_POLARITIES: dict[str, Polarity] = {"support": "support", "pro": "support", "agree": "support", "neutral": "neutral"}
-_POLARITIES |= {"attack": "attack", "con": "attack", "disagree": "attack"}
-_HOW_TO_WRITE = {
-    "time": "times as 2024-02-01 13:30",
-    "votes": "votes as whole numbers",
-    "polarity": "support, attack or neutral",
-}
-_WHOLE = re.compile(r"(-?\d+)[.,]0{1,2}")
-_ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
-_REDDIT_KIND = re.compile(r"^t[13]_")
+_XML = re.compile(r"\s*(<\?xml\b|<(rss|disqus|feed|comments)\b)")
 
 
 def claims(source: Input) -> bool:
-    if source.objects():
-        return is_json_table(source) or bool(source.options.columns)
+    """Whether it may be a table. `gather` has the last word."""
+    is_wanted = bool(source.options.columns) or not source.in_folder
     if source.is_json:
-        return False
-    known = find_header(source).known
-    return known == len(REQUIRED) or bool(source.options.columns) or (known > 0 and source.suffix in (".csv", ".tsv"))
+        return bool(source.objects()) and (is_wanted or any(map(_may_hold_text, _keys(source.objects()))))
+    if source.options.columns or isinstance(source.head[0], SheetStart) or _is_xml(source):
+        return True
+    header = find_header(source)
+    if source.suffix in (".csv", ".tsv"):
+        return is_wanted or any(map(_may_hold_text, header.names))
+    # Prose has commas too, and may have the word "text" between them.
+    return header.known > 1 and any("text" in senses(name) for name in header.names)
 
 
 def read(source: Input) -> Iterator[Thread]:
-    tables: dict[str, dict[str, Row]] = defaultdict(dict)
-    for count, row in enumerate(json_rows(source) if source.objects() else csv_rows(source)):
-        source.check_size(count)
-        with source.at(row.place):
-            _add(row, tables)
+    return join(gather(source), source.options)
+
+
+def gather(source: Input) -> list[Node]:
+    """The posts of one file, for `join`."""
+    given = source.options.columns
+    if unknown := given.keys() - {*MEANINGS, *MEANINGS_OF_LABELS}:
+        raise InputError(f"{min(unknown)!r} is not a kind of column; choose from {', '.join(MEANINGS)}")
+    parts = [(sheet, tables, _mapped(tables, source)) for sheet, tables in _parts(source) if tables]
+    everything = [table for _, tables, _ in parts for table in tables]
+    mapped = [columns for _, _, found in parts for columns in found]
+    if show := source.options.on_table:
+        shown = max(mapped, key=lambda columns: len(columns.table.rows), default=None)
+        if shown or everything:
+            show(layout(source.name, shown.table if shown else max(everything, key=lambda it: len(it.rows)), shown))
+    _check(source, everything, mapped)
+    nodes = []
+    for sheet, tables, found in parts:
+        name = f"{source.name}, sheet {sheet!r}" if len(parts) > 1 else source.name
+        stem = f"{source.stem}-{plain(sheet)}" if len(parts) > 1 else source.stem
+        if not found:
+            source.options.on_note(f"{name}: skipped, as no column holds text")
+            continue
+        if note := how_it_was_read(found):
+            source.options.on_note(f"{name}: {note}")
+        platform = None if is_export(tables[0].names) else platform_of(tables)
+        nodes += PostMaker(source, Origin(name, stem, platform)).nodes(found)
+    return nodes
+
+
+def join(nodes: list[Node], options: Options, submissions: list[Piece] | None = None) -> Iterator[Thread]:
+    """The threads of the files that were given together, such as one of posts and one of comments.
+
+    `submissions` came from Reddit's own format. Those that only the tables have comments on are taken out of it.
+    """
+    if submissions:
+        wanted = {name for node in nodes for name in (node.thread, bare(node.refers_to))}
+        sizes = Counter(piece.thread for piece in submissions)
+        alone = [piece for piece in submissions if isinstance(piece, Entry) and sizes[piece.thread] == 1]
+        taken = {entry.thread: entry for entry in alone if entry.title and bare(entry.post.id) in wanted}
+        submissions[:] = [piece for piece in submissions if piece.thread not in taken]
+        nodes = [*opening_nodes(taken.values()), *nodes]
+    return threads_of(link(nodes, options.report), options)
+
+
+def is_post(record: dict[str, Any]) -> bool:
+    """Whether a JSON record has, by itself, the text of a post."""
+    return any(isinstance(value, str) and " " in value and "text" in senses(key) for key, value in record.items())
+
+
+def _may_hold_text(name: str) -> bool:
+    return is_question(name) or bool(senses(name).keys() & {"text", "title"})
+
+
+def _keys(records: list[Any]) -> Iterator[str]:
+    """The keys at any depth, of the first few items of each list."""
+    stack = list(records)
+    while stack:
+        if isinstance(value := stack.pop(), dict):
+            yield from value
+            stack.extend(islice(value.values(), 200))
+        elif isinstance(value, list):
+            stack.extend(value[:5])
+
+
+def _is_xml(source: Input) -> bool:
+    opening = "".join(source.head)[:1000]
+    return bool(_XML.match(opening)) and "<html" not in opening.lower()
+
+
+def _parts(source: Input) -> Iterator[tuple[str, list[Table]]]:
+    """The tables of the file, or of each of its sheets."""
+    if source.is_json:
+        yield "", tables_of(source.records(), source)
+    elif _is_xml(source):
+        yield "", tables_of([Record("the XML", xml_record(source.text()))], source)
+    else:
+        for sheet in sheets(source):
+            yield sheet.name, tables_of(unfolded(sheet.header.names, sheet.records), source)
+
+
+def _mapped(tables: list[Table], source: Input) -> list[Columns]:
+    """The tables that hold posts, each with its mapping."""
+    given = source.options.columns
+    largest = max(tables, key=lambda table: len(table.rows))
+    is_sheet = len(tables) == 1 and not source.is_json
+    mapped = [Columns(table, given, by_content=is_sheet) for table in tables]
+    found = [columns for columns in mapped if _holds_posts(columns, is_sheet)]
+    if not found and not is_sheet and len(largest.rows) > 1:
+        found = list(filter(_has_text, [Columns(largest, given, by_content=True)]))
+    if source.in_folder and not given and not any(map(_is_evident, found)):
+        return []
+    holders = {row.above for columns in found for row in columns.table.rows}
+    return [
+        columns
+        for columns in mapped
+        if columns in found or (not holders.isdisjoint(columns.table.rows) and _is_about_a_post(columns))
+    ] or found
+
+
+def _has_text(columns: Columns) -> bool:
+    return "text" in columns.own or bool(columns.questions)
+
+
+def _holds_posts(columns: Columns, is_sheet: bool) -> bool:
+    counts_comments = any("count" in senses(name) for name in columns.table.names)
+    is_titled = "title" in columns.own and (counts_comments or holds_replies(columns.table.key))
+    # Users, channels and packages have descriptions too.
+    is_described = plain(columns.first("text")) == "description" and "text" not in columns.given
+    if is_described and not is_sheet:
+        return is_titled or holds_replies(columns.table.key)
+    return is_titled or _has_text(columns)
+
+
+def _is_about_a_post(columns: Columns) -> bool:
+    """Whether rows that hold posts stand for what those answer, and are not just the pages of a list."""
+    has_several = len(columns.table.rows) > 1 and bool(columns.own.keys() & {"id", "url"})
+    return has_several or bool(columns.own.keys() & {"title", "text"})
+
+
+def _is_evident(columns: Columns) -> bool:
+    """Whether a file that lies in a folder is a discussion by its names alone."""
+    text = columns.first("text")
+    is_named = "text" in senses(text) and plain(text) != "description" and len(columns.own) > 1
+    return is_named or bool(columns.questions) or "title" in columns.own
+
+
+def _check(source: Input, tables: list[Table], mapped: list[Columns]) -> None:
+    names = list(dict.fromkeys(name for table in tables for name in table.names))
+    shown = ", ".join(map(repr, names[:20]))[:400]
     if not tables:
-        raise InputError("the table has no posts; add a row for each under the header")
-    _check_thread_column(tables)
-    unread: dict[str, Row] = {}
-    for name, rows in tables.items():
-        _drop_totals(rows, source)
-        entries = []
-        for row in rows.values():
-            with source.at(row.place):
-                entries.append(_entry(row, name, rows, unread))
-        for pieces in group(entries, source.stem):
-            with source.at(rows[next(piece.post.id for piece in pieces if isinstance(piece, Entry))].place):
-                thread = assemble(pieces)
-                yield thread if name else told_apart(thread)
-    for column, row in unread.items():
-        source.options.on_note(
-            f"{source.name}: {row.place}: {row.cells[column]!r} is unclear, so such cells are kept as they are, in "
-            f"the field {column}_text; write {_HOW_TO_WRITE[column]}"
+        raise UnknownFormat("the table has no posts; add a row for each under the header")
+    for meaning, name in source.options.columns.items():
+        if plain(name) not in (NONE, *map(plain, names)) and (meaning != "thread" or not source.in_folder):
+            raise InputError(f"the table has no column {name!r} among {shown}; name it with --{meaning}-column")
+    if not mapped and source.is_json:
+        keys = ", ".join(map(repr, list(source.objects()[0])[:8]))[:200] or "none"
+        raise UnknownFormat(
+            f"{source.sample[0].place}: this JSON is in no known format (its keys: {keys}); "
+            "name the format with --from, or the field that holds the text with --text-column"
         )
-
-
-def _add(row: Row, tables: dict[str, dict[str, Row]]) -> None:
-    """File a row under its thread and id."""
-    cells = row.cells
-    cells["id"], cells["parent"] = _key(cells.get("id", "")), _key(cells.get("parent", ""))
-    if not cells["id"]:
-        raise InputError("the row has no id; give it one or remove it")
-    thread = _key(cells.get("thread", ""))
-    first = tables["" if thread.lower() in _NOTHING else thread].setdefault(cells["id"], row)
-    for column in ("text", "parent"):
-        if first.cells.get(column, "").strip() != cells.get(column, "").strip():
-            raise InputError(f"{first.place} has the id {cells['id']!r} too, with another {column}; give each its own")
-
-
-def _check_thread_column(tables: dict[str, dict[str, Row]]) -> None:
-    """A column such as post_id can be the thread of a comment, or the comment's own id."""
-    if any(len(rows) > 1 for rows in tables.values()):
-        return
-    for name, rows in tables.items():
-        for row in rows.values():
-            if row.cells["parent"] not in ("", name) and row.cells["parent"] in tables:
-                raise InputError(
-                    f"{row.place}: its parent is in the column taken for threads; name it with --id-column"
-                )
-
-
-def _drop_totals(rows: dict[str, Row], source: Input) -> None:
-    """A last row that has no text and no place in a thread is a spreadsheet's totals."""
-    last = next(reversed(rows.values()))
-    cells = last.cells
-    if len(rows) == 1 or cells.get("text", "").strip() or cells.get("thread") or cells.get("missing"):
-        return
-    is_apart = cells["parent"] not in rows or cells["id"].lower().rstrip(":") in ("total", "totals", "sum")
-    if is_apart and not cells.get("title") and all(_parent(row.cells, rows) != cells["id"] for row in rows.values()):
-        del rows[cells["id"]]
-        source.options.on_note(f"{source.name}: {last.place}: skipped, as it has no text and is in no thread")
-
-
-def _key(cell: str) -> str:
-    """An id as it was before a spreadsheet or pandas took it for a number."""
-    cell = cell.strip()
-    if _ROUNDED.fullmatch(cell):
-        raise InputError(f"the id {cell} has lost digits in a spreadsheet; export the table again with ids as text")
-    return whole[1] if (whole := _WHOLE.fullmatch(cell)) else cell
-
-
-def _parent(cells: dict[str, str], rows: dict[str, Row]) -> str | None:
-    parent = cells["parent"]
-    # Reddit's tools write the parent with its kind and the id without.
-    bare = _REDDIT_KIND.sub("", parent)
-    if parent not in rows and bare in rows:
-        parent = bare
-    return None if parent == cells["id"] or (parent not in rows and parent.lower() in _NO_PARENT) else parent
-
-
-def _entry(row: Row, thread: str, rows: dict[str, Row], unread: dict[str, Row]) -> Entry:
-    cells = {column: cell.strip() for column, cell in row.cells.items() if cell.strip().lower() not in _NOTHING}
-    fields: dict[str, Any] = {key: cells[key] for key in ("author", "url", "language", "missing") if key in cells}
-    parent = _parent(row.cells, rows)
-    if not parent:
-        cells.pop("polarity", None)
-    for column, convert in (("time", iso_time), ("votes", _whole_number), ("polarity", _polarity)):
-        if column in cells:
-            fields[column] = convert(cells[column])
-            if fields[column] is None:
-                fields[f"{column}_text"] = cells[column]
-                unread.setdefault(column, row)
-    if fields.get("polarity"):
-        fields["by"] = cells.get("by")
-    post = Post(id=row.cells["id"], parent=parent, text=plain_text(row.cells.get("text", "")), **fields)
-    root = next((name for name in (thread, _REDDIT_KIND.sub("", thread)) if name in rows), None)
-    is_root = root is not None and _parent(rows[root].cells, rows) is None
-    title = None if parent else cells.get("title")
-    return Entry(post=post, thread=thread or None, root=root if is_root else None, title=title, ranked=True)
-
-
-def _polarity(cell: str) -> Polarity | None:
-    # A column of this name may also hold sentiment, which is no stance.
-    return _POLARITIES.get(cell.lower())
-
-
-def _whole_number(cell: str) -> int | None:
-    cell = whole[1] if (whole := _WHOLE.fullmatch(cell)) else cell.replace("−", "-")
-    # Votes are whole, so a mark before three digits can only group thousands.
-    if re.fullmatch(r"[+-]?(\d{1,18}|\d{1,3}([,.'’ \xa0\u202f]\d{3}){1,5})", cell):
-        return int(re.sub(r"[^\d-]", "", cell))
-    return None
+    if not mapped:
+        raise UnknownFormat(f"the table has no text column among {shown}; name it with --text-column")

@@ -1,65 +1,126 @@
-"""What a table's columns mean."""
+"""What a column's name says about it.
+
+A name is read without case, spaces or punctuation, as an optional subject and an attribute: `comment_author_name`,
+`postTitle`, `snippet.likeCount`.
+"""
 
 import re
-from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import NamedTuple
 
-from rejoinder.errors import InputError
+# Levels of an API's JSON that say nothing.
+_WRAPPER = (
+    "(?:data|node|snippet|toplevelcomment|attributes|fields|legacy|metadata|meta|publicmetrics|metrics|counts|stats"
+    "|statistics|info|details|edges|items)*"
+)
+COMMENT = ("comment", "comm", "topcomment")
+REPLY = ("reply", "replies")
+MESSAGE = ("message", "msg", "tweet", "status", "utterance", "review", "answer", "response")
+# In a table of comments, these name what was commented on. A conversation, unlike them, is made of the rows.
+PAGE = ("submission", "link", "video", "article", "story", "post", "question", "issue", "proposal", "aweme", "page")
+CONVERSATION = ("thread", "conversation", "discussion", "topic", "root", "op")
+OPENING = (*CONVERSATION, *PAGE, "parent")
 
-# The usual names of each column, best first, in lower case and without spaces or punctuation.
-USUAL_NAMES = {
-    "id": "commentid id replyid messageid msgid utteranceid tweetid statusid postid cid",
-    "parent": "parent parentid parentcommentid commentparent parentpostid replyto replytoid inreplyto inreplytoid "
-    "inreplytostatusid inreplytotweetid repliedto referencedtweetsrepliedtoid",
-    "text": "text body fulltext commenttext commentbody commentcontent content comment message textoriginal "
-    "textdisplay reply post",
-    "thread": "thread threadid conversationid conversation linkid submissionid discussionid topicid storyid videoid "
-    "articleid postid",
-    "author": "author authorname authorusername username user speaker screenname authordisplayname commentauthor "
-    "authorid userid",
-    "time": "time createdutc createdat timestamp created datetime publishedat commentdate date",
-    "votes": "votes score likes likecount upvotes ups points",
-    "title": "title threadtitle",
-    "url": "permalink url",
-    "language": "language lang",
+_PERSON = "(?:author|user|commenter|speaker|owner|creator|from|sender|poster|profile|account|member|participant)"
+# The attributes, best first.
+_ATTRIBUTES = {
+    "text": "fulltext rawcontent textoriginal text body content(?:raw|encoded|rendered)? rawmessage message "
+    "(?:text|body|message)(?:content|text|plain|raw|markdown|md|display) (?:text|body|content)html html cooked "
+    "kommentar|commentaire|comentario|comentário|commento|reactie|texte|texto|testo|tekst|inhalt|nachricht|mensaje"
+    "|комментарий|текст|评论内容|评论|内容|コメント|本文|댓글 caption(?:text)? "
+    "argument|statement|opinion|feedback|remarks?|contribution|idea|suggestion|com description",
+    "id": "idstr id cid|idcode|guid|uuid|objectid|documentid|restid|pk no|nr|number|structure|key",
+    "title": "title subject|headline|titel|titre|titulo|título|sub",
+    "author": f"{_PERSON}{{0,2}}(?:screenname|username|handle|login|uniqueid|acct) "
+    f"{_PERSON}{{1,2}}(?:display|full|nick)?name {_PERSON}|by|postedby|createdby|writtenby "
+    "autor|auteur|autore|verfasser|benutzer|usuario|автор|用户名|用户|作者 "
+    "(?:display|full|nick|your|whatisyour)?name|nameclicktoviewprofile|nom|nombre "
+    f"{_PERSON}{{1,2}}(?:channel)?id(?:str|value)?|respondent(?:id)?",
+    "time": "(?:created|date|time)(?:at)?(?:utc|gmt) "
+    "(?:created?|creation|published|publish|posted|submitted|sent|recorded|completion)"
+    "(?:at|on|date|time|datetime|timestamp)?(?:iso|ms|i)? timestamp(?:ms)?|datetime|timeparsed|dateunixtime|utc "
+    "time date(?:created|posted|published)?|datum|fecha|zeitstempel|enddate|startdate",
+    "votes": "votes|score|points (?:num|number|numberof|total|n)?"
+    "(?:like|upvote|vote|favou?rite|digg|recommend|recommendation|reaction|agree)s?(?:count)?|ups",
+    "url": "permalink(?:url)? (?:web|html|input|facebook)?url link",
+    "language": "language|lang|locale",
+}
+_TARGET = "(?:comment|post|message|tweet|status)?(?:id|cid|idstr)?"
+# These take no subject, but for a comment's.
+_WHOLE_NAMES = {
+    "parent": f"parent{_TARGET} (?:is|in)?(?:reply|replies|replied|response|responds|answers?)to{_TARGET} "
+    "referencedtweetsrepliedtoid|referencemessageid|commenton|commentableid|antwortauf|resto",
+    "path": "path|ancestry|ancestorpath",
+    "depth": "(?:threading|reply)?(?:depth|level) isreply|reply",
+    "kind": "(?:data|record|row|item|content|post)?type|kind",
+    "count": "(?:num|number|numberof|total|n)?(?:comments?|comms)(?:count|num)?",
+    "repost": "isretweet|retweet(?:ed)?(?:tweet|status)?id(?:str)?|referencedtweetsretweetedid",
+    "spam": "isspam|approved",
     "polarity": "polarity",
-    "by": "by labelledby",
+    "by": "by|labelledby",
     "missing": "missing",
 }
-REQUIRED = ("id", "parent", "text")
+# What a caller may name.
+MEANINGS = ("text", "author", "id", "parent", "thread", "title", "time", "votes", "url", "language")
+MEANINGS_OF_LABELS = ("polarity", "by", "missing")
+
+_SUBJECTS = "|".join(sorted((*COMMENT, *REPLY, *MESSAGE, *OPENING), key=len, reverse=True))
+_SUBJECT = f"{_WRAPPER}(?:comment(?=post|thread))?(?:(?P<subject>{_SUBJECTS})s?(?:(?<=replies)comment)?)??{_WRAPPER}"
+_BARE_SUBJECT = re.compile(f"{_WRAPPER}(?:your|other|additional)?(?P<subject>{_SUBJECTS})s?")
+_BARE_RANK = 10
+_REPLIES = re.compile(r"comment|repl(?:y|ies)|child|answers|responses|kids|messages|posts|thread|discussion")
+_QUESTION = re.compile(r"[?？]|^q\d+(?![a-z])|^(?:please|why|what|how|tell|describe|explain|any)\b.* ", re.IGNORECASE)
 
 
-def find_columns(header: Iterable[str], given: Mapping[str, str]) -> dict[str, str]:
-    """By meaning, the header's name for each column that is there. `given` names come before the usual ones."""
-    if unknown := given.keys() - USUAL_NAMES.keys():
-        raise InputError(f"{min(unknown)!r} is not a kind of column; choose from {', '.join(USUAL_NAMES)}")
-    names = list(header)
-    free = {_plain(name): name for name in reversed(names)}
+class Sense(NamedTuple):
+    """One thing that a name can mean. A lower rank is a likelier name for it."""
+
+    subject: str
+    rank: int
+
+
+@lru_cache(maxsize=4096)
+def senses(name: str) -> dict[str, Sense]:
+    """What the name can mean, by meaning. Only the column's cells can settle it."""
+    squashed = plain(name)
     found = {}
-    for meaning, name in given.items():
-        if name in names or _plain(name) in free:
-            found[meaning] = name if name in names else free[_plain(name)]
-    for name in found.values():
-        free.pop(_plain(name), None)
-    for meaning, usual in USUAL_NAMES.items():
-        if meaning not in given and (name := next((name for name in usual.split() if name in free), "")):
-            found[meaning] = free.pop(name)
-    if "by" in found and "polarity" not in found:
-        found.setdefault("author", found.pop("by"))
+    if len(squashed) > 60:
+        return {}
+    for meaning, pattern in _patterns().items():
+        if match := pattern.fullmatch(squashed):
+            found[meaning] = Sense(match["subject"] or "", match.lastindex or 0)
+    if match := _BARE_SUBJECT.fullmatch(squashed):
+        # A column called `post` or `comment` holds either the text or the id.
+        found.setdefault("text", Sense(match["subject"], _BARE_RANK))
+        if match["subject"] in OPENING:
+            found.setdefault("id", Sense(match["subject"], _BARE_RANK))
+    if squashed.endswith("selftext"):
+        found["text"] = Sense("submission", 1)
+    if "author" in found and found["author"].subject in OPENING and squashed.endswith(f"{found['author'].subject}name"):
+        found["title"] = found.pop("author")
     return found
 
 
-def require_columns(header: list[str], given: Mapping[str, str]) -> dict[str, str]:
-    """Like `find_columns`, but a needed column that is absent or comes twice is an error."""
-    found = find_columns(header, given)
-    for meaning in (*REQUIRED, *given):
-        if meaning not in found:
-            wanted = f"column {given[meaning]!r}" if meaning in given else f"{meaning} column"
-            shown = ", ".join(map(repr, header[:20]))[:400]
-            raise InputError(f"the table has no {wanted} among {shown}; name it with --{meaning}-column")
-        if sum(_plain(name) == _plain(found[meaning]) for name in header) > 1:
-            raise InputError(f"two columns are called {found[meaning]!r}; rename or remove one")
-    return found
+@lru_cache(maxsize=4096)
+def holds_replies(key: str) -> bool:
+    """Whether a list under this key of a post would be its replies."""
+    return bool(_REPLIES.search(plain(key)))
 
 
-def _plain(name: str) -> str:
+def is_question(name: str) -> bool:
+    return bool(_QUESTION.search(name)) or len(name.split()) > 5
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+@lru_cache(maxsize=1)
+def _patterns() -> dict[str, re.Pattern[str]]:
+    """A pattern for each meaning, in which the number of the last group that matches is the rank."""
+    return {
+        meaning: re.compile(f"{before}(?:({names.replace(' ', ')|(')}))")
+        for before, table in ((_SUBJECT, _ATTRIBUTES), (f"{_WRAPPER}(?P<subject>comment)??", _WHOLE_NAMES))
+        for meaning, names in table.items()
+    }

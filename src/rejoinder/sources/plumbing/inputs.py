@@ -28,6 +28,9 @@ _SAMPLE_RECORDS = 10
 class Input:
     """One file or stream. Its content can be read once, by `lines`, `text` or `records`."""
 
+    in_folder = False
+    """Whether it was found, and not named. Such a file may well be something else than a discussion."""
+
     def __init__(self, stream: IO[bytes], name: str, options: Options | None = None, path: Path | None = None) -> None:
         self.name = name
         self.path = path

@@ -17,8 +17,7 @@ MAX_RECORD_CHARACTERS = 256_000_000
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _NOT_TEXT = {
-    b"PK\x03\x04": "a zip archive or a workbook; unpack it, or save the sheet as CSV",
-    b"\xd0\xcf\x11\xe0": "an Office file; save it as CSV or text",
+    b"\xd0\xcf\x11\xe0": "an old or locked Office file; save it as .xlsx, CSV or text",
     b"%PDF-": "a PDF; save its text as a .txt file",
 }
 
@@ -27,14 +26,28 @@ class UnknownFormat(InputError):
     """The file is whole, but of no kind that can be read. In a folder it is skipped."""
 
 
+class SheetStart(str):
+    """The blank line that opens a sheet of a workbook."""
+
+    sheet: str
+
+
 def text_lines(stream: IO[bytes], encoding: str | None = None, max_bytes: int | None = None) -> Iterator[str]:
-    """The lines of a stream, with their ends as they are. Pass each to `check_decoded` before using it."""
+    """The lines of a stream, with their ends as they are. Pass each to `check_decoded` before using it.
+
+    A workbook gives its rows as lines of CSV.
+    """
     first = True
     try:
         # The wrapper hides the file's name, so that the content decides on decompression and not the extension.
         unpacked = xopen(io.BufferedReader(_Metered(stream)), "rb", threads=0)
         data = io.BufferedReader(_Metered(unpacked, max_bytes), 1 << 16)
         opening = data.peek(8)[:8]
+        if opening.startswith(b"PK\x03\x04"):
+            from rejoinder.sources.plumbing.workbooks import workbook_lines
+
+            yield from workbook_lines(data.read(), max_bytes)
+            return
         for magic, kind in _NOT_TEXT.items():
             if opening.startswith(magic):
                 raise UnknownFormat(f"this is {kind}")
