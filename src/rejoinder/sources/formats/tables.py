@@ -71,6 +71,8 @@ def gather(source: Input) -> list[Node]:
             source.options.on_note(f"{name}: {note}")
         platform = None if is_export(tables[0].names) else platform_of(tables)
         nodes += PostMaker(source, Origin(name, stem, platform)).nodes(found)
+    if not any(node.fields["text"] or node.title or node.fields.get("missing") for node in nodes) and nodes:
+        raise InputError("no row has any text; name the column that holds it with --text-column")
     return nodes
 
 

@@ -5,6 +5,7 @@ A name is read without case, spaces or punctuation, as an optional subject and a
 """
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -67,7 +68,8 @@ MEANINGS_OF_LABELS = ("polarity", "by", "missing")
 _SUBJECTS = "|".join(sorted((*COMMENT, *REPLY, *MESSAGE, *OPENING), key=len, reverse=True))
 _SUBJECT = f"{_WRAPPER}(?:comment(?=post|thread))?(?:(?P<subject>{_SUBJECTS})s?(?:(?<=replies)comment)?)??{_WRAPPER}"
 _BARE_SUBJECT = re.compile(f"{_WRAPPER}(?:your|other|additional)?(?P<subject>{_SUBJECTS})s?")
-_BARE_RANK = 10
+# Between the usual names of the text and the vague ones.
+_BARE_RANK = 15
 _REPLIES = re.compile(r"comment|repl(?:y|ies)|child|answers|responses|kids|messages|posts|thread|discussion")
 _QUESTION = re.compile(r"[?？]|^q\d+(?![a-z])|^(?:please|why|what|how|tell|describe|explain|any)\b.* ", re.IGNORECASE)
 
@@ -101,6 +103,11 @@ def senses(name: str) -> dict[str, Sense]:
     return found
 
 
+def names_text_alone(name: str) -> bool:
+    """Whether the name means a post's text and nothing else, as `body` does and `description` does not."""
+    return "text" in senses(name) and senses(name)["text"].rank < _BARE_RANK
+
+
 @lru_cache(maxsize=4096)
 def holds_replies(key: str) -> bool:
     """Whether a list under this key of a post would be its replies."""
@@ -113,7 +120,7 @@ def is_question(name: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 @lru_cache(maxsize=1)

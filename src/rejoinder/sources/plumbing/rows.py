@@ -180,7 +180,10 @@ def _records(source: Input, lines: list[str], header: Header, place: str) -> Ite
     if rows and _is_footer(rows[-1][1]):
         source.options.on_note(f"{source.name}: {place} {rows.pop()[0]}: skipped, as it is no post")
     width = len(names)
+    # What few rows have in an unnamed last column has spilled into it.
     while width > 1 and names[width - 1] == f"column {width}" and header.known:
+        if sum(bool("".join(cells[width - 1 : width]).strip()) for _, cells in rows) > len(rows) * 0.9:
+            break
         width -= 1
     # Some programs leave out the empty cells at the end of a row.
     needed = max((at for at, name in enumerate(names, 1) if "text" in senses(name)), default=0)

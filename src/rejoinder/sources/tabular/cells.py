@@ -24,6 +24,7 @@ _REDDIT_POST = re.compile(r"(?:reddit\.com|^)(?:/(?:r|u|user)/[^/]+)?/comments/(
 _COMMENT_IN_LINK = re.compile(r"#.*|[?&](?:comment_?id|reply_comment_id|lc|utm_\w+)=[^&#]*|/$", re.IGNORECASE)
 
 _NUMBER = re.compile(r"\d+([.,]\d+)?(E\+\d+)?", re.IGNORECASE)
+_GROUPED_NUMBER = re.compile(r"\d{1,3}([,.' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?!\d)")
 _WHOLE_DATE = re.compile(r"\d{4}[-/.]\d{1,2}[-/.]\d|(?=.*[a-z]{3})(?=.*\b(19|20)\d\d\b|\d+-[a-z]+-\d\d)", re.I)
 CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d)?( ?[ap]m)?", re.IGNORECASE)
@@ -43,6 +44,8 @@ def is_yes(cell: str) -> bool:
 
 def key(cell: str) -> str:
     """An id as it was before a spreadsheet or pandas took it for a number, where it has kept its digits."""
+    if cell.isdigit() and not cell.isascii():
+        return unicodedata.normalize("NFKC", cell)
     if cell.isalnum() or not cell:
         return cell
     if (found := _EXPONENT.fullmatch(cell)) and (int(found[2]) < 11 or len(found[1] or "") >= int(found[2])):
@@ -98,17 +101,22 @@ def day_comes_first(cells: Iterable[str]) -> bool | None:
 
 def time(cell: str, day_first: bool | None = None) -> str | None:
     """The time as a document has it, or None if it is unclear."""
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell)
+    if (grouped := _GROUPED_NUMBER.fullmatch(cell)) and (found_time := _from_number(cell.replace(grouped[1], ""))):
+        return found_time
     if _NUMBER.fullmatch(cell):
-        return _from_number(cell.replace(",", "."))
+        return _from_number(cell)
     if found := _DAY_AND_MONTH.match(cell):
         return None if day_first is None and int(found[1]) != int(found[3]) else _spelled(cell, bool(day_first))
     return iso_time(cell) or (_spelled(cell, False) if len(cell) < 80 and _WHOLE_DATE.match(cell) else None)
 
 
 def _from_number(cell: str) -> str | None:
-    number = float(cell)
-    if cell.isdigit() and len(cell) in (8, 12, 14) and cell.startswith(("19", "20")):
-        return iso_time(f"{cell[:8]}T{cell[8:] or '00'}")
+    number = float(cell.replace(",", "."))
+    digits = f"{number:.0f}"
+    if number.is_integer() and len(digits) in (8, 12, 14) and digits.startswith(("19", "20")):
+        return iso_time(f"{digits[:8]}T{digits[8:] or '00'}")
     if 25_569 < number < 73_051:
         # A spreadsheet's count of days, from 1970 to 2099.
         return iso_time((_SERIAL_ZERO + timedelta(seconds=round(number * 86_400))).isoformat())

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from ast import literal_eval
 from collections.abc import Callable
 from contextlib import suppress
@@ -58,7 +59,7 @@ def cleaner(texts: list[str], platform: str | None) -> Cleaner:
                 text = literal_eval(text).decode()
         if has_escaped_lines:
             text = text.replace("\\r", "").replace("\\n", "\n")
-        text = plain_text(text)
+        text = plain_text(uniform(text))
         if text in _GONE:
             return "", _GONE[text]
         if "[/" in text and "[/quote]" in text.lower():
@@ -73,6 +74,11 @@ def cleaner(texts: list[str], platform: str | None) -> Cleaner:
         return text, None
 
     return clean
+
+
+def uniform(text: str) -> str:
+    """Accents and spaces as most systems write them, so that one name is one person."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def _is_html(text: str) -> bool:

@@ -7,7 +7,17 @@ from itertools import pairwise
 from typing import TypeVar
 
 from rejoinder.errors import InputError
-from rejoinder.sources.plumbing.columns import COMMENT, MESSAGE, OPENING, PAGE, REPLY, is_question, plain, senses
+from rejoinder.sources.plumbing.columns import (
+    COMMENT,
+    MESSAGE,
+    OPENING,
+    PAGE,
+    REPLY,
+    is_question,
+    names_text_alone,
+    plain,
+    senses,
+)
 from rejoinder.sources.plumbing.rows import is_export
 from rejoinder.sources.tabular import cells
 from rejoinder.sources.tabular.table import Table
@@ -126,23 +136,18 @@ class Columns:
         if "text" in self.given:
             self.questions = [name for name in self.own.get("text", ()) if is_question(name)]
             return
-        named = [name for name in self._candidates("text") if self._can_be_text(name)]
-        # One that is nearly always empty is a note beside the real text.
-        fullest = max((sum(map(bool, table.column(name))) for name in named if table.is_prose(name)), default=0)
-        named.sort(key=lambda name: self._is_openings(name, "text") or sum(map(bool, table.column(name))) < fullest / 9)
-        if twins := [name for name in named[1:] if table.column(name) == table.column(named[0])]:
-            named = [name for name in twins if self._is_openings(name, "text")][:1] + named
-        has_parents = any("parent" in senses(name) for name in table.names)
+        named = self._named_texts()
+        is_certain = bool(named) and names_text_alone(named[0])
         prose = [name for name in self._free if not senses(name) and table.is_prose(name)] if by_content else []
-        if not has_parents and (asked := [name for name in prose if is_question(name)]):
-            self.questions = [name for name in table.names if name in asked or name in named[:1]]
-        elif named:
+        asked = [name for name in prose if is_question(name)]
+        if asked and not is_certain and not any("parent" in senses(name) for name in table.names):
+            self.questions = [name for name in table.names if name in asked or (name in named and table.is_prose(name))]
+        elif named and not (prose and self._is_doubtful(named[0])):
             self._take("text", named)
-            if not self._is_openings(named[0], "text") and len(self.own["text"]) == 1:
-                # Such as the full text, which only some rows have.
-                self.own["text"] += [
-                    name for name in named[1:2] if senses(name)["text"].subject == self.subject("text")
-                ]
+            # Such as the short text, for rows that have no full text.
+            spare = [name for name in named[1:2] if names_text_alone(name) and name in self._free]
+            if is_certain and spare and senses(spare[0])["text"].subject == self.subject("text"):
+                self.own["text"] += spare
         elif by_content and not self._has_titled_posts():
             worded = [name for name in self._free if table.has_words(name) and not senses(name)]
             prose = prose or [name for name in worded if is_question(name) or len(table.names) == 1]
@@ -152,6 +157,29 @@ class Columns:
             self._take("text", [] if self.questions else best)
         for name in self.questions:
             del self._free[name]
+
+    def _named_texts(self) -> list[str]:
+        """The columns whose names and cells suit the text, likeliest first."""
+        table = self.table
+        named = [name for name in self._candidates("text") if self._can_be_text(name)]
+        distinct = {name: len(set(table.column(name)) - {""}) for name in named}
+        most = max((distinct[name] for name in named if table.is_prose(name)), default=0)
+
+        def order(name: str) -> tuple[bool, ...]:
+            # A column called `comment` beside one called `text` is somebody's note, unless the text is repeated.
+            is_note = plain(name) in ("comment", "comments") and any(
+                plain(other) in ("text", "body") and distinct[other] >= distinct[name] for other in named
+            )
+            return self._is_doubtful(name), self._is_openings(name, "text"), distinct[name] < most / 9, is_note
+
+        named.sort(key=order)
+        twins = [name for name in named[1:] if table.column(name) == table.column(named[0])]
+        return [name for name in twins if self._is_openings(name, "text")][:1] + named
+
+    def _is_doubtful(self, name: str) -> bool:
+        """Whether it may be something else than text, as `status` or `remarks` may."""
+        is_sure = names_text_alone(name) or senses(name)["text"].subject in (*COMMENT, *REPLY, *OPENING)
+        return not is_sure and not self.table.is_prose(name)
 
     def _can_be_text(self, name: str) -> bool:
         if plain(name) in ("text", "body", "selftext"):
@@ -207,7 +235,8 @@ class Columns:
         self._take("thread", named[:1])
         if "thread" in self.own or "thread" in self.given or self.questions:
             return
-        texts = [name for name in self._candidates("text") if self._is_openings(name, "text")]
+        texts = [name for name in self._candidates("text") if self._is_openings_text(name)]
+        said = sum(map(bool, self.values("text"))) or len(table.rows)
         texts = [name for name in texts if "parent" not in self.own or senses(name)["text"].subject != "parent"]
         for name in (*self._candidates("url"), *self._candidates("title"), *texts):
             column = [cells.page_of(cell) if "url" in senses(name) else cell for cell in table.column(name)]
@@ -215,12 +244,17 @@ class Columns:
             is_shared = len(set(filled)) <= len(filled) * 0.75 or name in texts
             is_of_a_page = "url" in senses(name) and self.subject("text") in COMMENT and len(column) < 10
             is_the_rows_own = self._holds_kinds(name) or any(cell[:3].lower() == "re:" for cell in filled)
-            if len(filled) >= len(column) * 0.9 and (is_shared or is_of_a_page) and not is_the_rows_own:
+            if len(filled) >= said * 0.9 and (is_shared or is_of_a_page) and not is_the_rows_own:
                 self.own["thread"] = [name]
                 return
 
+    def _is_openings_text(self, name: str) -> bool:
+        sample = self.table.sample(name)
+        is_repeated = self.subject("text") in COMMENT and len(set(sample)) < len(sample) * 0.9
+        return self._is_openings(name, "text") or (is_repeated and names_text_alone(name))
+
     def _holds_kinds(self, name: str) -> bool:
-        return bool({cell.lower() for cell in self.table.sample(name)} & REPLY_KINDS)
+        return bool({plain(cell[:20]) for cell in self.table.sample(name)} & REPLY_KINDS)
 
     def _find_opening(self) -> None:
         """Take the columns that say the same on each row of a thread."""
@@ -232,8 +266,9 @@ class Columns:
             for name in self._candidates(meaning):
                 column = table.column(name)
                 is_repeated = len(set(column) - {""}) < sum(map(bool, column)) and not self._holds_kinds(name)
-                is_named = self._is_openings(name, meaning) and senses(name)[meaning].subject != "parent"
-                is_its = is_named or name == self.first("thread") or (meaning == "title" and is_repeated)
+                is_named = self._is_openings_text(name) if meaning == "text" else self._is_openings(name, meaning)
+                is_named &= senses(name)[meaning].subject != "parent"
+                is_its = is_named or name == self.first("thread") or (is_repeated and meaning == "title")
                 if is_its and meaning not in self.given and table.has_words(name) and self._is_constant(name):
                     self.opening.setdefault(meaning, name)
             self._free.pop(self.opening.get(meaning, ""), None)
@@ -364,7 +399,7 @@ class Columns:
 def depth_of(cell: str) -> int:
     if (number := cells.whole_number(cell)) is not None:
         return number
-    return -1 if cell.lower() in OPENING_KINDS else int(cell.lower() in ("true", "yes", "reply"))
+    return -1 if plain(cell) in OPENING_KINDS else int(plain(cell) in ("true", "yes", "reply"))
 
 
 def _mostly(values: list[Value], test: Callable[[Value], object]) -> bool:

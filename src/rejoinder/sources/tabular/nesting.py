@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from rejoinder.sources.plumbing.columns import REPLY, holds_replies, plain, senses
+from rejoinder.sources.plumbing.columns import COMMENT, REPLY, holds_replies, plain, senses
 from rejoinder.sources.plumbing.inputs import Input
 from rejoinder.sources.plumbing.records import Record, decode
 from rejoinder.sources.tabular.table import Row, Table
@@ -160,15 +160,21 @@ def _has_text(names: tuple[str, ...]) -> bool:
     return any("text" in senses(str(name)) and plain(str(name)) != "description" for name in names)
 
 
+def _is_flag(table: Table, name: str) -> bool:
+    return {cell.lower() for cell in table.sample(name)} <= {"yes", "no", "y", "n"}
+
+
 def _replies_apart(table: Table) -> list[Table]:
     """Two tables for one whose rows each hold a comment, a reply to it, or both."""
     texts = {name: senses(name)["text"].subject for name in table.names if "text" in senses(name)}
-    subjects = {subject for name, subject in texts.items() if table.has_words(name)}
-    if not subjects & set(REPLY) or not subjects & {"", "comment", "topcomment"}:
+    # `reply` may also say whether the row is one.
+    texts = {name: subject for name, subject in texts.items() if table.has_words(name) and not _is_flag(table, name)}
+    subjects = set(texts.values())
+    if not subjects & set(REPLY) or not subjects & {"", *COMMENT}:
         return [table]
     apart = {name for name in table.names if any(sense.subject in REPLY for sense in senses(name).values())}
-    text = next(name for name in texts if name not in apart and table.has_words(name) and texts[name] != "post")
-    reply = next(name for name in texts if name in apart and table.has_words(name))
+    text = next(name for name, subject in texts.items() if subject in ("", *COMMENT))
+    reply = next(name for name, subject in texts.items() if subject in REPLY)
     comments, replies = Table(table.key), Table(f"{table.key} replies".strip())
     for row, said, answer in zip(table.rows, table.column(text), table.column(reply), strict=True):
         own = {name: cell for name, cell in row.cells.items() if name not in apart}

@@ -13,7 +13,7 @@ from rejoinder.sources.plumbing.columns import COMMENT, CONVERSATION, OPENING, R
 from rejoinder.sources.plumbing.inputs import Input
 from rejoinder.sources.plumbing.rows import is_export
 from rejoinder.sources.tabular import cells
-from rejoinder.sources.tabular.cleaning import Cleaner, cleaner
+from rejoinder.sources.tabular.cleaning import Cleaner, cleaner, uniform
 from rejoinder.sources.tabular.mapping import OPENING_KINDS, REPLY_KINDS, Columns, depth_of
 from rejoinder.sources.tabular.table import Row
 
@@ -197,6 +197,8 @@ class PostMaker:
             fields["missing"] = gone
         if fields.get("author") in _GONE_AUTHORS:
             del fields["author"]
+        elif "author" in fields:
+            fields["author"] = cells.key(uniform(fields["author"]))
         if self._origin.platform == "reddit" and fields.get("url", "").startswith("/"):
             fields["url"] = f"https://www.reddit.com{fields['url']}"
         if "time" in own:
@@ -226,7 +228,7 @@ class PostMaker:
         has_comment_names = bool(subjects & {*COMMENT, *REPLY})
         is_listed = bool(_OF_COMMENTS.search(key)) or bool(columns.opening)
         counts_comments = any("count" in senses(name) and not table.has_words(name) for name in table.names)
-        is_titled = "title" in columns.own and all(columns.values("title"))
+        is_titled = sum(map(bool, columns.values("title"))) > len(table.rows) * 0.8
         stands_alone = not has_comment_names and not is_listed and not columns.has_links
         is_named = bool(_OF_POSTS.search(key or stem)) and not _OF_COMMENTS.search(key or stem)
         is_bodied = columns.subject("text") in OPENING or plain(columns.first("text")) in ("caption", "description")
@@ -256,7 +258,7 @@ def opening_nodes(entries: Iterable[Entry]) -> Iterator[Node]:
 
 def _place(node: Node, own: dict[str, str], columns: Columns, above: list[tuple[int, Node]]) -> None:
     """Note what the row says about its place in the thread. `above` holds the branch that the last row ended."""
-    if (kind := own.get("kind", "").lower()) in OPENING_KINDS | REPLY_KINDS:
+    if (kind := plain(own.get("kind", ""))) in OPENING_KINDS | REPLY_KINDS:
         node.opens = kind in OPENING_KINDS
     if "parent" in own:
         node.refers_to = cells.key(own["parent"])
