@@ -40,11 +40,11 @@ class Recording:
         return self.answers.get(id)
 
     @contextmanager
-    def served(self, stand_in: Callable[[dict], str] | None) -> Iterator[str]:
-        """Yield the base URL. `stand_in` makes up what is missing, so that the run goes on. Else that fails."""
+    def served(self, stand_in: Callable[[dict], str | None]) -> Iterator[str]:
+        """Yield the base URL. `stand_in` makes up what is missing, or else the request fails."""
 
         def reply(request: dict) -> Reply:
-            if not (content := self.answer(request["messages"]) or (stand_in and stand_in(request))):
+            if not (content := self.answer(request["messages"]) or stand_in(request)):
                 return error(404, "no answer is recorded")
             return Reply(200, {"choices": [{"message": {"content": content}, "finish_reason": "stop"}]})
 

@@ -10,17 +10,15 @@ class Overview {
   update() {
     const written = this.viewer.data.overview;
     this.element.hidden = !written;
-    if (written === this.written) return;
-    this.written = written;
-    const sentences = written?.sentences.map(({ text, citations }) => [
-      text,
-      h(
-        "span.rj-citations",
-        citations.map((citation) => this.#citation(citation)),
-      ),
-      " ",
-    ]);
-    fill(this.element, written && [sectionHead("Overview", written.credit), h("p.rj-written", { dir: "auto" }, sentences)]);
+    refill(this.element, [written], () => written && this.#draw(written));
+  }
+
+  #draw({ credit, sentences }) {
+    const prose = sentences.map(({ text, citations }) => {
+      const links = citations.map((citation) => this.#citation(citation));
+      return [text, h("span.rj-citations", links), " "];
+    });
+    return [sectionHead("Overview", credit), h("p.rj-written", { dir: "auto" }, prose)];
   }
 
   #citation({ number, post, name, words }) {
