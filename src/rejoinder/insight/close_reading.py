@@ -32,10 +32,10 @@ def read_closely(thread: Thread, reader: ThreadReader) -> Thread:
     failures = []
     if unread := len(readable_posts(tree)) - len(placings):
         failures.append(f"{reader.name} gave no theme or side for {unread:,} of the posts")
+    overview = insight.overview
     try:
         overview = stages.overview(outline, placings)
     except StageFailed as failure:
-        overview = insight.overview
         failures.append(f"{reader.name} gave no {'new ' if overview else ''}overview: {failure}")
 
     statements = _with_sides(insight.statements, outline, placings, reader.name)

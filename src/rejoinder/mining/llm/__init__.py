@@ -1,4 +1,4 @@
-"""Reply polarity from any OpenAI-compatible server, by PolArg's prompting strategies or as a cascade."""
+"""Any OpenAI-compatible server, for reply polarity by PolArg's strategies or a cascade, and for whole threads."""
 
 from rejoinder.mining.llm.pairs import Neighbour, Pair
 from rejoinder.mining.llm.second_opinion import LLM, STRATEGIES

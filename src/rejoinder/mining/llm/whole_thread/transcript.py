@@ -70,7 +70,7 @@ class Transcript:
             return min(len(post.text) / 200, 1) * (1 + math.log1p(len(self.tree.replies[post.id])))
 
         inside = {post.id for post in group}
-        ranked = {}
+        ranked: dict[str, Post] = {}
         for post in sorted(group, key=weight, reverse=True):
             attacks = [it for it in self.tree.replies[post.id] if it.polarity == "attack" and it.id in inside]
             ranked |= {it.id: it for it in [post, *sorted(attacks, key=weight)[-1:]]}
