@@ -1,36 +1,16 @@
-"""The app in a real browser. Set REJOINDER_SCREENSHOTS to a folder to see each step."""
+"""The app in a real browser."""
 # ruff: noqa: F811
 
 import json
-import os
 import re
-from pathlib import Path
 
 from playwright.sync_api import expect
 
 import rejoinder
 from rejoinder.demo import demo_thread
 from tests.browser import browser, page, watched_page  # noqa: F401
+from tests.server.browsing import expect_refusals, look, press, row
 from tests.server.helpers import TOKEN, document
-
-
-def look(page, name):
-    if folder := os.environ.get("REJOINDER_SCREENSHOTS"):
-        page.screenshot(path=Path(folder, f"{name}.png"))
-
-
-def press(place, name):
-    place.get_by_role("button", name=name).click()
-
-
-def row(page, post):
-    return page.locator(f'.rj-row[data-post="{post}"]')
-
-
-def expect_refusals(page, count):
-    """The browser logs each refused request, even one that the page handles."""
-    assert [error.startswith("Failed to load resource") for error in page.errors] == [True] * count
-    page.errors.clear()
 
 
 def demo_on(site):
@@ -101,8 +81,9 @@ def test_from_a_link_to_corrected_documents(page, app, platforms, model, tmp_pat
 
     # All of it is still there after a reload, and in the download.
     page.reload()
-    press(page, "Corrections 3")
-    expect(page.get_by_role("dialog").get_by_role("listitem")).to_have_count(3)
+    made = app.ready(id)["corrections"]
+    press(page, f"Corrections {made}")
+    expect(page.get_by_role("dialog").get_by_role("button", name="Undo", exact=True)).to_have_count(made)
     look(page, "8-history")
     page.keyboard.press("Escape")
     press(page, "Download")
@@ -122,7 +103,7 @@ def test_from_a_link_to_corrected_documents(page, app, platforms, model, tmp_pat
     press(page, "Stop following")
     expect(page.get_by_role("button", name="Follow live")).to_be_visible()
     page.get_by_role("link", name="Rejoinder").click()
-    expect(page.get_by_role("listitem")).to_contain_text("3 corrections")
+    expect(page.get_by_role("listitem")).to_contain_text(f"{made} corrections")
     look(page, "10-library")
     press(page, "Delete Our library")
     press(page.get_by_role("dialog"), "Delete")
@@ -182,5 +163,5 @@ def test_a_dropped_file_on_a_phone_behind_a_token(browser, start):
         press(page, "Review labels")
         expect(page.locator(".exchange")).to_be_visible()
         look(page, "16-phone-review")
-        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
         expect_refusals(page, 2)

@@ -46,7 +46,7 @@ def test_a_followed_thread_grows_through_an_outage(app, story, platforms, miner,
     with app.events(id) as events:
         next(events)
         platforms.fault("/v0/", Reply({}, 404), times=3)
-        assert "Trying again" in next(data["problem"] for _, data in events if data.get("problem"))
+        assert next(data["retry_at"] for _, data in events if data.get("problem"))
         new = str(story.site.comment(story.buses, "Not on Sundays."))
         post = next(post for name, data in events if name == "changes" for post in data["posts"] if post["id"] == new)
     assert post["polarity"]

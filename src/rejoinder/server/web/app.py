@@ -5,6 +5,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect
 
 from rejoinder.errors import RejoinderError
@@ -31,7 +32,6 @@ def create_app(library: Library) -> FastAPI:
         redoc_url=None,
         telemetry={"auto_configure": False},
         redirect_slashes=False,
-        max_body_size=settings.max_bytes,
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={RejoinderError: _refused, RequestValidationError: _invalid, ClientDisconnect: _gone},
     )
@@ -44,6 +44,8 @@ def create_app(library: Library) -> FastAPI:
         )
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=pages.STATIC))
+    # Inside the gate, whose refusal of a declared length this would replace with one that names no limit.
+    app.add_middleware(RequestBodyLimitMiddleware, settings.max_bytes)
     app.add_middleware(Gate, settings)
     return app
 

@@ -61,7 +61,7 @@ class Gate:
             return 401, "this server needs its token; send it as Authorization: Bearer TOKEN"
         length = headers.get("content-length", "")
         if length.isdecimal() and int(length) > self._settings.max_bytes:
-            return 413, f"this is past the limit of {self._settings.max_upload} MB; split it, or raise --max-upload"
+            return 413, f"the file is past the limit of {self._settings.max_upload} MB; split it, or raise --max-upload"
         return None
 
 

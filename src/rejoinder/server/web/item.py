@@ -87,7 +87,7 @@ class Item:
             if (id in self.undone) == undone:
                 return
             ids = self.undone.keys() ^ {id}
-            fields = self._revised() | {"corrections": len(every) - len(ids)}
+            fields = self._revised() | {"corrections": len(every) - len(ids), "undone": len(ids)}
             self._store.set_undone(self._next_listing(fields), id, undone)
             self.corrections = {other: it for other, it in every.items() if other not in ids}
             self.undone = {other: it for other, it in every.items() if other in ids}

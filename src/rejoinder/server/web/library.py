@@ -22,7 +22,6 @@ from rejoinder.server.web.problems import NotFound, NotReady
 from rejoinder.server.web.store import New, Store
 from rejoinder.server.web.turns import AT_ONCE
 from rejoinder.server.web.uploaded import as_upload
-from rejoinder.sources.formats import x
 from rejoinder.sources.links import with_scheme
 from rejoinder.thread import Thread
 
@@ -44,12 +43,20 @@ class Library:
         self._open: WeakValueDictionary[str, Item] = WeakValueDictionary()
         self._recent: deque[Item] = deque(maxlen=_KEPT_OPEN)
         self._is_closed = False
+        self._linked: dict[str, str] = {}
+        """By a link's identity, the id of the last listing that had it."""
 
     def resume(self) -> None:
         """Take up the work that the last run left."""
         for listing in self.listings():
+            # These were true of the last run.
+            listing.problem = listing.note = listing.retry_at = None
+            if listing.link:
+                with suppress(RejoinderError):
+                    identity, listing.price = self._following.target(listing.link)
+                    self._linked[identity] = listing.id
             # Following again means fetching everything again, which X charges for.
-            listing.following &= listing.platform != x.PLATFORM
+            listing.following &= listing.price is None
             if not listing.revision:
                 listing.state, listing.problem = "failed", "it has not been fetched; try again"
                 listing.following = False
@@ -75,9 +82,13 @@ class Library:
     def add_link(self, link: str, follow: bool) -> Listing:
         """Add a link, or fetch it again if the library has it."""
         link = with_scheme(link)
-        self._following.check(link)
-        listing = Listing(id=_id_of(link.encode()), title=one_line(link), link=link)
+        identity, price = self._following.target(link)
         with self.jobs.admitting() as place, self._lock:
+            # An earlier release made a thread of each spelling of a link, and those stay apart.
+            ids = (_id_of(link.encode()), self._linked.get(identity))
+            id = next((id for id in ids if id and id in self._listings), _id_of(link.encode()))
+            listing = Listing(id=id, title=one_line(link), link=link, price=price)
+            self._linked[identity] = id
             if follow:
                 self._following.make_room()
             self._add([New(listing)])

@@ -1,4 +1,4 @@
-"""The browser's side of the app: one page, the report's viewer, and signing in."""
+"""The browser's side of the app: one page, the report's viewer, and signing in and out."""
 
 from pathlib import Path
 
@@ -28,6 +28,16 @@ async def script() -> Response:
 @router.get("/viewer.css")
 async def style() -> Response:
     return Response(viewer_style(), media_type="text/css")
+
+
+@router.get("/api/session")
+async def session(library: TheLibrary) -> dict[str, bool]:
+    return {"has_token": library.settings.token is not None}
+
+
+@router.delete("/api/session", status_code=204)
+async def sign_out(response: Response) -> None:
+    response.delete_cookie(COOKIE, path="/api", httponly=True, samesite="strict")
 
 
 @router.post("/api/session", status_code=204)

@@ -49,14 +49,12 @@ async def export_thread(item: TheItem, options: Annotated[ExportOptions, Query()
 
 
 @router.get("/corrected", response_class=Response, responses=A_FILE | problems(404, 409))
-async def export_corrected(library: TheLibrary) -> Response:
+async def export_corrected(library: TheLibrary, anonymize: bool = False) -> Response:
     """Every thread that has corrections, as documents for `rejoinder train` and `rejoinder evaluate`."""
-    lines = []
-    for listing in reversed(library.listings()):
-        if listing.corrections:
-            thread = await _current(await run_in_threadpool(library.item, listing.id))
-            lines.append(await run_in_threadpool(to_bytes, thread, "jsonl"))
-    return _attachment(b"".join(lines), "corrected.jsonl", FORMATS["jsonl"].media_type)
+    corrected = (listing.id for listing in reversed(library.listings()) if listing.corrections)
+    threads = [await _current(await run_in_threadpool(library.item, id)) for id in corrected]
+    content = await run_in_threadpool(to_bytes, threads, "jsonl", anonymize=anonymize) if threads else b""
+    return _attachment(content, "corrected.jsonl", FORMATS["jsonl"].media_type)
 
 
 def download(threads: Sequence[Thread], options: ExportOptions) -> Response:

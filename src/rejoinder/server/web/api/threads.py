@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from rejoinder.demo import demo_thread
+from rejoinder.errors import InputError
 from rejoinder.server.web.api.common import TheItem, TheLibrary, ThreadId, problems, wait_until
 from rejoinder.server.web.api.uploads import FILE_BODY, TheFileOptions, read_body
 from rejoinder.server.web.editing import Body
@@ -14,9 +15,11 @@ from rejoinder.server.web.listing import Listing
 
 router = APIRouter(tags=["Library"])
 
+LONGEST_LINK = 2000
+
 
 class NewLink(Body):
-    url: str = Field(max_length=2000, description="A link to one thread on a platform that Rejoinder reads.")
+    url: str = Field(description="A link to one thread on a platform that Rejoinder reads.")
     follow: bool = False
 
 
@@ -52,6 +55,8 @@ async def list_threads(
 @router.post("/threads", status_code=202, responses=problems(400, 429))
 def add_link(link: NewLink, library: TheLibrary) -> Listing:
     """Fetch and mine a link. One that the library has is fetched again, and keeps its corrections."""
+    if len(link.url) > LONGEST_LINK or len(link.url.split()) > 1:
+        raise InputError("this is text, not a link; paste the link alone, or save the text as a file and drop that")
     return library.add_link(link.url, link.follow)
 
 

@@ -10,12 +10,24 @@ async function call(method, path, body, headers = {}) {
     method,
     headers: isJson ? { "Content-Type": "application/json", ...headers } : headers,
     body: isJson ? JSON.stringify(body) : body,
-  }).catch(() => {
+  }).catch(async () => {
+    if (body instanceof File) await checkReadable(body);
     throw new Error("The server cannot be reached. Check that it is still running.");
   });
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({ detail: `the server answered HTTP ${response.status}` }));
   throw Object.assign(new Error(sentence(detail)), { status: response.status });
+}
+
+/** A browser fails in the same way on a file that it cannot read as on a server that is down. */
+async function checkReadable(file) {
+  await file
+    .stream()
+    .getReader()
+    .read()
+    .catch(() => {
+      throw new Error(`${file.name} is a folder, or has been moved or changed. Drop the files themselves.`);
+    });
 }
 
 const json = (method) => async (path, body, headers) => {

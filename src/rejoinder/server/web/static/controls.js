@@ -1,30 +1,39 @@
 // The viewer's hooks: the controls under each post, and in the panel of the chosen claim.
 
-import { button, dialog, excerpt, fill, h, POLARITY_NAMES, reporting, toned } from "./ui.js";
-
-const ROLE_NAMES = { main_claim: "Main claim", claim: "Claim", premise: "Premise" };
+import { chooseParent, chooseTarget } from "./choosers.js";
+import { seen } from "./corrections.js";
+import { button, fill, h, POLARITY_NAMES, rolesIn, toned } from "./ui.js";
 
 export function controls(page) {
   /** The posts whose choices are unfolded. */
   const unfolded = new Set();
-  const correct = reporting(async (edit) => page.corrections.announce(await page.corrections.make(edit)));
-  const choice = (isCurrent, edit, ...words) =>
-    button(".rj-button", () => correct(edit), { "aria-pressed": isCurrent }, words);
+  const { save } = page.corrections;
+  const choice = (isCurrent, choose, ...words) => button(".rj-button", choose, { "aria-pressed": isCurrent }, words);
 
   function postChoices(post, redraw) {
-    const fold = () => redraw(unfolded.delete(post.id));
-    const branch = (argumentative) => correct({ kind: "branch", post: post.id, argumentative });
-    if (post.excluded) return button(".rj-link", () => branch(true), "Count as argumentative");
-    if (!unfolded.has(post.id)) return button(".rj-link", () => redraw(unfolded.add(post.id)), "Change label");
+    const decide = (edit) => () => {
+      const read = seen(post, page.viewer.post(post.parent));
+      redraw(unfolded.delete(post.id));
+      save({ ...edit, post: post.id, seen: read });
+    };
+    const branch = (argumentative) => decide({ kind: "branch", argumentative });
+    if (post.excluded) return button(".rj-link", branch(true), "Count as argumentative");
+    // It keeps its place, so that no choice appears under the pointer.
+    const isOpen = unfolded.has(post.id);
+    const toggle = () => redraw(isOpen ? unfolded.delete(post.id) : unfolded.add(post.id));
+    const opener = button(".rj-link", toggle, { "aria-expanded": isOpen }, "Change label");
+    if (!isOpen) {
+      const canMove = post.inferred || post.moved;
+      return [opener, canMove && button(".rj-link", () => chooseParent(page, post), "Change whom it answers")];
+    }
     const polarity = ([polarity, name]) =>
-      choice(post.polarity === polarity, { kind: "polarity", post: post.id, polarity }, toned(polarity, name));
+      choice(post.polarity === polarity, decide({ kind: "polarity", polarity }), toned(polarity, name));
     const title = "Leave this post and its replies out of the analysis";
-    const choices = [
+    return [
+      opener,
       post.text.trim() && Object.entries(POLARITY_NAMES).map(polarity),
-      button(".rj-button", () => branch(false), { title }, "Not argumentative"),
-      h("button.rj-link", "Cancel"),
+      button(".rj-button", branch(false), { title }, "Not argumentative"),
     ];
-    return h("span.choices", { onclick: ({ target }) => target.closest("button") && fold() }, choices);
   }
 
   function postControls(post) {
@@ -37,66 +46,22 @@ export function controls(page) {
 
   function unitControls(unit, post) {
     if (!page.canCorrect) return null;
-    const roles = Object.entries(ROLE_NAMES).filter(([role]) => role !== "main_claim" || post.parent == null);
+    const decide = (edit) => () => save({ ...edit, unit: unit.id, seen: seen(post) });
+    const canLink = !unit.links && unit.role !== "main_claim";
     return [
-      roles.map(([role, name]) => choice(unit.role === role, { kind: "role", unit: unit.id, role }, name)),
-      !unit.links && unit.role !== "main_claim" && button(".rj-link", () => chooseTarget(unit), "Link it"),
+      rolesIn(post).map(([role, name]) => choice(unit.role === role, decide({ kind: "role", role }), name)),
+      button(".rj-button", decide({ kind: "dismiss" }), { title: "It is no claim or premise" }, "Remove"),
+      h(
+        "p.rj-note.hint",
+        unit.unlinked && "A person said that it links to nothing. ",
+        canLink && [button(".rj-link", () => chooseTarget(page, unit), "Link it"), ". "],
+        "To resize it, select the right words in the post.",
+      ),
     ];
   }
 
   function linkControls(link, source) {
-    return page.canCorrect && button(".rj-link", () => chooseTarget(source, link), "Change this link");
-  }
-
-  function chooseTarget(source, link) {
-    const { viewer } = page;
-    const { post, text } = viewer.unit(source.id);
-    const box = dialog("What does this answer?");
-    let polarity = link?.polarity ?? (source.role !== "premise" && post.polarity === "attack" ? "attack" : "support");
-    const side = (name) => {
-      const input = h("input", { type: "radio", name: "side", onchange: () => (polarity = name) });
-      input.checked = polarity === name;
-      return h("label.check", input, toned(name, POLARITY_NAMES[name]));
-    };
-    const target = (unit) => {
-      const choose = () => {
-        box.close();
-        correct({ kind: "link", source: source.id, target: unit.id, polarity, replaces: link?.target });
-      };
-      const words = h("span.rj-excerpt", { dir: "auto" }, excerpt(viewer.unit(unit.id).text, 300));
-      const isCurrent = unit.id === link?.target;
-      return h(
-        "li",
-        button(
-          ".option",
-          choose,
-          { "aria-current": isCurrent },
-          words,
-          h("span.rj-note", isCurrent ? "Current" : ROLE_NAMES[unit.role]),
-        ),
-      );
-    };
-    const group = (holder, place) => {
-      const units = (holder.units ?? []).filter(({ id }) => id !== source.id);
-      const where =
-        ["In the same post", "In the post that it answers"][place] ??
-        (holder.parent == null ? "In the opening post" : "Further up");
-      return (
-        units.length > 0 &&
-        h(
-          "section.rj-group",
-          h("h4", where, holder.author && [" · ", h("bdi", holder.author)]),
-          h("ul", units.map(target)),
-        )
-      );
-    };
-    const groups = [post, ...viewer.ancestors(post.id)].map(group).filter(Boolean);
-    fill(
-      box.body,
-      h("blockquote.rj-inspected", { dir: "auto" }, text),
-      h("p.sides", side("support"), side("attack"), h("span.rj-note", "…which of these? Choosing one saves the link.")),
-      groups.length ? groups : h("p.rj-note", "There is no claim or premise in this post or above it to link to."),
-    );
+    return page.canCorrect && button(".rj-link", () => chooseTarget(page, source, link), "Change this link");
   }
 
   return { postControls, unitControls, linkControls };

@@ -3,10 +3,19 @@
 import { api, download } from "./api.js";
 import { button, dialog, fill, h, reporting } from "./ui.js";
 
+const ANONYMIZE = "anonymize";
+
+/** Once ticked it stays so, on every page, until it is unticked: forgetting it once would give the names away. */
+export function anonymityBox() {
+  const box = h("input", { type: "checkbox", onchange: () => localStorage.setItem(ANONYMIZE, box.checked) });
+  box.checked = localStorage.getItem(ANONYMIZE) === "true";
+  return box;
+}
+
 export async function openDownloads({ path }) {
   const formats = await api.get("/formats");
   const box = dialog("Download");
-  const [anonymize, units] = [h("input", { type: "checkbox" }), h("input", { type: "checkbox" })];
+  const [anonymize, units] = [anonymityBox(), h("input", { type: "checkbox" })];
   const option = ({ name, title, extension, available }) => {
     const save = reporting(async () => {
       const choices = { to: name, level: units.checked ? "unit" : "post", anonymize: anonymize.checked };

@@ -1,6 +1,7 @@
 // Judging replies one after another, by keyboard: the least sure first, or a random sample that measures the model.
 
 import { api } from "./api.js";
+import { seen } from "./corrections.js";
 import { button, count, dialog, fill, h, percent, POLARITY_NAMES, toast, toned } from "./ui.js";
 
 const ORDERS = { unsure: "Least sure first", random: "Random sample" };
@@ -10,12 +11,24 @@ const ENOUGH = 30;
 
 export const openReview = (page) => new Review(page);
 
+/** Give the posts the focus, so that the scroll keys move them, and bring the start of the reply into sight. */
+export function showExchange(box) {
+  const exchange = box.querySelector(".exchange");
+  const top = (element) => element.getBoundingClientRect().top;
+  const reply = exchange.querySelector(".reply");
+  if (reply) exchange.scrollTop = top(reply) - top(exchange) - exchange.clientHeight / 2;
+  exchange.focus({ preventScroll: true });
+}
+
 class Review {
   #order = "unsure";
   #queue = null;
   #skipped = new Set();
   /** What was decided here, latest last: {question, made, words}. */
   #done = [];
+  /** Why the last answer was refused, and how many earlier judgements the sample has just taken in. */
+  #refusal = null;
+  #takenIn = 0;
 
   constructor(page) {
     this.page = page;
@@ -35,16 +48,22 @@ class Review {
     return this.#order === "random";
   }
 
-  /** Do something, then fetch the queue. A key pressed meanwhile would be about a reply not yet seen, so is dropped. */
+  /**
+   * Do something, which may name the reply to show first, then fetch the queue.
+   * A key pressed meanwhile would be about a reply not yet seen, so is dropped.
+   */
   async #next(work) {
     if (this.box.ariaBusy === "true") return;
     this.box.ariaBusy = "true";
+    this.#refusal = null;
     try {
       const first = await work();
       const limit = Math.min(AHEAD + this.#skipped.size, MOST);
       const queue = await api.get(`${this.page.path}/review?${new URLSearchParams({ order: this.#order, limit })}`);
-      const rest = queue.questions.filter(({ post }) => !this.#skipped.has(post.id) && post.id !== first?.post.id);
-      this.#queue = { ...queue, questions: first ? [first, ...rest] : rest };
+      const isFirst = ({ post }) => post.id === first;
+      const open = queue.questions.filter(({ post }) => !this.#skipped.has(post.id));
+      this.#takenIn = this.#isSample && this.#done.length ? queue.accuracy.earlier - this.#queue.accuracy.earlier : 0;
+      this.#queue = { ...queue, questions: open.toSorted((one, other) => isFirst(other) - isFirst(one)) };
       this.#draw();
     } catch (error) {
       toast(error.message);
@@ -56,8 +75,16 @@ class Review {
     const question = this.#question;
     if (!question) return;
     this.#next(async () => {
-      const made = await this.page.corrections.make({ ...edit, post: question.post.id });
-      this.#done.push({ question, made, words });
+      const { post, parent } = question;
+      try {
+        const made = await this.page.corrections.make({ ...edit, post: post.id, seen: seen(post, parent), overrule: false });
+        this.#done.push({ question, made, words });
+      } catch (error) {
+        // The reply was edited, or answered elsewhere. The queue knows what to show now.
+        if (error.status !== 409 && error.status !== 400) throw error;
+        this.#refusal = error.message;
+        return post.id;
+      }
     });
   }
 
@@ -79,7 +106,7 @@ class Review {
     if (!this.#done.length) return;
     this.#next(async () => {
       await this.page.corrections.undo(this.#done.at(-1).made);
-      return this.#done.pop().question;
+      return this.#done.pop().question.post.id;
     });
   }
 
@@ -92,7 +119,7 @@ class Review {
 
   #key(event) {
     const isCommand = event.ctrlKey || event.metaKey;
-    if (event.repeat || event.altKey || (isCommand && event.key !== "z")) return;
+    if (event.repeat || event.altKey || (isCommand && (event.key !== "z" || event.shiftKey))) return;
     const canConfirm = !this.#isSample && this.#question && !event.target.closest("button");
     const action = {
       1: () => this.#judge("support"),
@@ -114,12 +141,16 @@ class Review {
     fill(this.tabs, Object.entries(ORDERS).map(tab));
     const last = this.#done.at(-1);
     const undo = button(".rj-link", () => this.#undo(), h("kbd", "z"), " Undo");
+    const takenIn =
+      this.#takenIn > 0 &&
+      ` The sample also reached ${count(this.#takenIn, "reply", "replies")} that you had judged before.`;
     fill(
       this.box.body,
+      this.#refusal && h("p.problem.refusal", { role: "alert" }, this.#refusal),
       this.#question ? [this.#exchange(this.#question), this.#answers(this.#question)] : this.#end(),
-      h("footer", h("p.last", { role: "status" }, last && [last.words, " ", undo]), this.#tally()),
+      h("footer", h("p.last", { role: "status" }, last && [last.words, takenIn, " ", undo]), this.#tally()),
     );
-    this.box.focus();
+    showExchange(this.box);
   }
 
   #exchange({ post, parent }) {
@@ -129,11 +160,11 @@ class Review {
           ? h("blockquote", { dir: "auto" }, line.replace(/^> ?/gm, ""))
           : h("p", { dir: "auto" }, line);
       const byline = h("p.rj-byline", h("bdi.rj-author", author ?? "Anonymous"), lead);
-      return h(`section.${kind}`, { tabindex: 0 }, byline, h("div.rj-text", text.split(/\n{2,}/).map(paragraph)));
+      return h(`section.${kind}`, byline, h("div.rj-text", text.split(/\n{2,}/).map(paragraph)));
     };
     return h(
       "div.exchange",
-      { "data-post": post.id },
+      { "data-post": post.id, tabindex: 0 },
       said("parent", "wrote", parent),
       said("reply", "answered", post),
     );
@@ -178,12 +209,12 @@ class Review {
 
   #end() {
     const skipped = this.#skipped.size > 0 && ` You skipped ${count(this.#skipped.size, "reply", "replies")}.`;
-    return h("div.exchange.end", h("h3", "Nothing is left to review."), h("p.rj-note", skipped));
+    return h("div.exchange.end", { tabindex: -1 }, h("h3", "Nothing is left to review."), h("p.rj-note", skipped));
   }
 
   #tally() {
     const { left, accuracy } = this.#queue;
-    const { judged, agreed, skipped, estimate, interval } = accuracy;
+    const { judged, agreed, earlier, skipped, estimate, interval } = accuracy;
     const remaining = `${count(left, "reply", "replies")} left.`;
     if (!this.#isSample) return h("p.tally", remaining);
     if (!judged) return h("p.tally", `Judge ${ENOUGH} or more to learn how often the model is right on this thread.`);
@@ -195,6 +226,7 @@ class Review {
         "span",
         h("b", `${percent(estimate)} right`),
         ` (${agreed} of ${judged}; 95% interval ${percent(low)} to ${percent(high)})`,
+        earlier > 0 && `. ${earlier} of them you had judged before their turn`,
         skipped > 0 && `. ${skipped} skipped, which can bias it`,
       ),
     );

@@ -4,9 +4,11 @@ import { api, listen, sentence } from "./api.js";
 import { Arrivals } from "./arrivals.js";
 import { controls } from "./controls.js";
 import { Corrections } from "./corrections.js";
+import { costLine, paying } from "./costs.js";
 import { openDownloads } from "./downloads.js";
 import { openReview } from "./review.js";
-import { activity, bar, button, confirmDeletion, fill, h, liveMark, reporting } from "./ui.js";
+import { selectionBar } from "./selecting.js";
+import { activity, bar, button, confirmDeletion, fill, h, liveMark, refill, reporting } from "./ui.js";
 
 export class ThreadPage {
   viewer = null;
@@ -16,7 +18,6 @@ export class ThreadPage {
   #meter = h("span.meter.thin");
   #banner = h("div.banner.rj-viewer");
   #main = h("main");
-  #drawn = {};
 
   constructor(listing) {
     this.listing = listing;
@@ -25,7 +26,7 @@ export class ThreadPage {
     this.arrivals = new Arrivals(this);
     const top = bar(this.#status, this.#actions);
     top.append(this.#meter);
-    this.elements = [top, this.#banner, this.#main, this.arrivals.element];
+    this.elements = [top, this.#banner, this.#main, this.arrivals.element, selectionBar(this)];
     this.#draw();
     this.stopListening = listen(listing.id, {
       thread: (data) => this.#show(data),
@@ -66,47 +67,47 @@ export class ThreadPage {
 
   #draw() {
     const { listing } = this;
-    const { state, following, link, corrections, problem, note, title } = listing;
+    const { state, following, link, corrections, undone, problem, note, title, spent, retry_at: retry } = listing;
     document.title = `${title} · Rejoinder`;
     const checked = listing.checked && `checked at ${new Date(listing.checked).toLocaleTimeString()}`;
-    fill(this.#status, following && !this.#lost && liveMark(), h("span", activity(listing) ?? (following && checked)));
+    fill(this.#status, !this.#lost && liveMark(listing), h("span", activity(listing) ?? (following && checked)));
     this.#meter.dataset.state = state;
     this.#meter.style.setProperty("--done", listing.posts ? listing.labelled / listing.posts : 0);
-    // Drawing buttons again would swallow a click that is under way.
-    const once = (part, facts, draw) => this.#drawn[part] === (this.#drawn[part] = JSON.stringify(facts)) || draw();
-    once("actions", [following, link, corrections, this.canCorrect], () => fill(this.#actions, this.#buttons()));
-    once("banner", [this.#lost, problem, note, state === "failed"], () => fill(this.#banner, this.#messages()));
-    if (!this.viewer) once("main", [title, state], () => fill(this.#main, this.#waiting()));
+    refill(this.#actions, [following, link, corrections, undone, this.canCorrect], () => this.#buttons());
+    refill(this.#banner, [this.#lost, problem, retry, note, spent, state === "failed"], () => this.#messages());
+    if (!this.viewer) refill(this.#main, [title, state], () => this.#waiting());
   }
 
   #buttons() {
     const { listing, path } = this;
-    const { following, link, corrections } = listing;
+    const { following, link, corrections, undone } = listing;
     const action = (words, work, attributes = {}) => button(".rj-button", reporting(work), attributes, words);
     const remove = async () => {
       await api.delete(path);
       this.stopListening();
       location.replace("/");
     };
+    const follow = (following) => () => api.patch(path, { following });
     return [
-      link && action(following ? "Stop following" : "Follow live", () => api.patch(path, { following: !following })),
+      link && !following && action("Follow live", () => paying(this.listing, "Follow live", follow(true))),
+      following && action("Stop following", follow(false)),
       this.canCorrect && [
         !following && action("Refresh", () => this.#refresh(), { title: "Fetch and mine whatever has changed" }),
         action("Review labels", () => openReview(this)),
-        corrections > 0 &&
+        corrections + undone > 0 &&
           action(["Corrections ", h("span.rj-tag", String(corrections))], () => this.corrections.open()),
         action("Download", () => openDownloads(this)),
       ],
-      action("Delete", () => confirmDeletion(this.listing, remove)),
+      action("Delete", () => confirmDeletion([this.listing], remove)),
     ];
   }
 
   #refresh() {
-    return api.post(`${this.path}/refresh`);
+    return paying(this.listing, "Refresh", () => api.post(`${this.path}/refresh`));
   }
 
   #messages() {
-    const { problem, note, state } = this.listing;
+    const { problem, note, state, retry_at: retryAt } = this.listing;
     const retry =
       state === "failed" &&
       button(
@@ -114,8 +115,12 @@ export class ThreadPage {
         reporting(() => this.#refresh()),
         "Try again",
       );
-    const trouble = this.#lost ?? (problem && sentence(problem));
-    return [trouble && h("p.problem", { role: "alert" }, h("span", trouble), retry), note && h("p.rj-note", note)];
+    const next = retryAt ? ` Trying again at ${new Date(retryAt).toLocaleTimeString()}.` : "";
+    const trouble = this.#lost ?? (problem && sentence(problem) + next);
+    return [
+      trouble && h("p.problem", { role: "alert" }, h("span", trouble), retry),
+      [note, costLine(this.listing)].map((line) => line && h("p.rj-note", line)),
+    ];
   }
 
   #waiting() {

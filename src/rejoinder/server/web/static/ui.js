@@ -1,14 +1,42 @@
 // The parts that all pages are made of.
 
-export const { h, fill, button, count, percent, day, excerpt, toned, toneBar, badge, platformOf } = Rejoinder;
+import { api } from "./api.js";
+
+export const { h, fill, count, percent, day, excerpt, toned, toneBar, badge, platformOf } = Rejoinder;
+
+const NAMED = 5;
 
 export const POLARITY_NAMES = { support: "Supports", neutral: "Neutral", attack: "Attacks" };
+export const ROLE_NAMES = { main_claim: "Main claim", claim: "Claim", premise: "Premise" };
+
+export const rolesIn = (post) =>
+  Object.entries(ROLE_NAMES).filter(([role]) => role !== "main_claim" || post.parent == null);
+
+export const dollars = (amount) => amount.toLocaleString("en", { style: "currency", currency: "USD" });
+
+/** The second click of a double click is dropped: it would act on something that the person has not seen yet. */
+export const button = (classes, act, ...children) =>
+  Rejoinder.button(classes, (event) => event.detail > 1 || act(event), ...children);
+
+const drawn = new WeakMap();
+
+/** Draw an element's children only if `facts` have changed, since a click on one that is replaced is lost. */
+export function refill(element, facts, children) {
+  const state = JSON.stringify(facts);
+  if (drawn.get(element) === state) return;
+  drawn.set(element, state);
+  fill(element, children());
+}
 
 export const submit = (words) => h("button.rj-button.primary", words);
 
+/** What the server says about itself, once the person is signed in: {has_token}. */
+export const session = {};
+
 export function bar(...parts) {
+  const signOut = reporting(() => api.delete("/session").then(() => location.replace("/")));
   const brand = h("a.brand", { href: "/" }, h("img", { src: "/static/icon.svg", alt: "" }), "Rejoinder");
-  return h("header.bar", h("div.bar-inner", brand, parts));
+  return h("header.bar", h("div.bar-inner", brand, parts, session.has_token && button(".rj-link.sign-out", signOut, "Sign out")));
 }
 
 export function notice(title, text, ...more) {
@@ -51,21 +79,33 @@ export const reporting =
     }
   };
 
-export function confirmDeletion({ title, corrections }, remove) {
-  const box = dialog("Delete this thread?", ".narrow");
-  const what = corrections ? `It and your ${count(corrections, "correction")} are` : "It is";
-  const confirm = reporting(async () => {
-    await remove();
+/** Ask before doing something that cannot be taken back. The safe answer has the focus. */
+export function confirm({ title, yes, no = "Cancel" }, explanation, work) {
+  const box = dialog(title, ".narrow");
+  const agree = reporting(async () => {
+    await work();
     box.close();
   });
-  const keep = button(".rj-button", () => box.close(), "Keep it");
-  fill(
-    box.body,
-    h("p.rj-excerpt", h("q", { dir: "auto" }, title)),
+  const decline = button(".rj-button", () => box.close(), no);
+  fill(box.body, explanation, h("p.buttons", decline, button(".rj-button.primary", agree, yes)));
+  decline.focus();
+}
+
+export function confirmDeletion(listings, remove) {
+  const isOne = listings.length === 1;
+  const corrections = listings.reduce((sum, listing) => sum + listing.corrections, 0);
+  const subject = isOne ? "It" : "They";
+  const what = corrections
+    ? `${subject} and your ${count(corrections, "correction")} are`
+    : `${subject} ${isOne ? "is" : "are"}`;
+  const unnamed = listings.length - NAMED;
+  const title = isOne ? "Delete this thread?" : `Delete ${count(listings.length, "thread")}?`;
+  const explanation = [
+    listings.slice(0, NAMED).map(({ title }) => h("p.rj-excerpt", h("q", { dir: "auto" }, title))),
+    unnamed > 0 && h("p.rj-excerpt", `and ${unnamed.toLocaleString("en")} more`),
     h("p.rj-note", `${what} erased from the library. This cannot be undone.`),
-    h("p.buttons", keep, button(".rj-button.primary", confirm, "Delete")),
-  );
-  keep.focus();
+  ];
+  confirm({ title, yes: "Delete", no: isOne ? "Keep it" : "Keep them" }, explanation, remove);
 }
 
 /** What the server is doing with a thread, in words; null when it is at rest. */
@@ -76,4 +116,5 @@ export function activity({ state, labelled, posts }) {
   ];
 }
 
-export const liveMark = () => h("span.live", "Live");
+export const liveMark = ({ following, retry_at: retry }) =>
+  following && (retry ? h("span.live.stalled", "Not updating") : h("span.live", "Live"));
