@@ -4,9 +4,10 @@ from hypothesis import strategies as st
 
 from rejoinder.export import FORMATS, LEVELS, to_bytes
 from rejoinder.export.anonymity import anonymized
-from rejoinder.insight import refreshed, with_themes
+from rejoinder.insight import analyse, refreshed, with_themes
 from rejoinder.thread import Tree, parse, unit_id
 from rejoinder.thread.insight import Insight
+from rejoinder.thread.overview import Overview, Sentence, checksum
 from rejoinder.thread.record import Record
 from tests.export.samples import debate, threads
 
@@ -125,6 +126,15 @@ def test_statements_themes_and_dismissed_words_follow_the_disguise(miner):
     assert "What user4 asks" in [theme.name for theme in thread.insight.themes]
     assert not [it for it in (root, "Oluwaseun", "lin99") if it in thread.to_json().decode()]
     assert refreshed(thread) is thread
+
+
+def test_an_overview_rests_on_the_disguised_posts():
+    thread = debate()
+    sentence = Sentence(text="Oluwaseun finds a ban unfair.", posts=["2"], basis=checksum([thread.posts[1].text]))
+    thread.insight.overview = Overview(by="llm", sentences=[sentence])
+    [kept] = analyse(disguised(thread)).insight.overview.sentences
+    assert kept.text == "user2 finds a ban unfair."
+    assert kept.basis != sentence.basis
 
 
 def test_one_person_has_one_number_in_every_thread():

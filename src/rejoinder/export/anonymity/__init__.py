@@ -12,6 +12,7 @@ from rejoinder.export.anonymity.names import Mention, name_of
 from rejoinder.insight import refreshed
 from rejoinder.insight.freshness import stamped
 from rejoinder.thread import Post, Thread, Unit, unit_id
+from rejoinder.thread.overview import Sentence, checksum
 from rejoinder.thread.record import Record
 from rejoinder.thread.statements import POSITIONS
 
@@ -136,6 +137,11 @@ class _Disguise:
         return copy
 
     def _disguised(self, value: Any, field: str) -> Any:
+        if isinstance(value, Sentence):
+            # With the old checksum, anyone could test a guess at a name.
+            cited = [post for post in value.posts if post in self._texts]
+            basis = checksum(self._texts[post].text for post in cited)
+            return self._copy(value, text=self._rewrite(value.text, *cited).text, basis=basis)
         if isinstance(value, Record):
             is_span = {"post", "start", "end"} <= vars(value).keys()
             return self._copy(value, **(self._span(value) if is_span else {}))
