@@ -11,8 +11,8 @@ _TITLE_CHARACTERS = 200
 
 
 def lacks_opening(thread: Thread) -> bool:
-    root = _root(thread)
-    return not root.text and len(thread.posts) > 1
+    """Whether it has replies to a post that the source does not have."""
+    return _root(thread).missing == ABSENT and len(thread.posts) > 1
 
 
 def opened(threads: Iterable[Thread], options: Options) -> Iterator[Thread]:
@@ -27,9 +27,7 @@ def opened(threads: Iterable[Thread], options: Options) -> Iterator[Thread]:
         elif opening:
             unused += 1
         else:
-            lacking += (
-                root.missing == ABSENT and not thread.mined and any(post.parent == root.id for post in thread.posts)
-            )
+            lacking += lacks_opening(thread) and not thread.mined
         yield thread
     if lacking:
         which = "The thread lacks its" if lacking == 1 else f"{lacking:,} threads lack their"

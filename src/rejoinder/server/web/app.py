@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect
 from rejoinder.errors import RejoinderError
 from rejoinder.export.summary.digest import one_line
 from rejoinder.server.web import pages
-from rejoinder.server.web.api import corrections, events, exports, stateless, threads
+from rejoinder.server.web.api import corrections, events, exports, stateless, threads, uploads
 from rejoinder.server.web.api.common import problems
 from rejoinder.server.web.gate import Gate
 from rejoinder.server.web.library import Library
@@ -38,7 +38,7 @@ def create_app(library: Library) -> FastAPI:
     app.state.library = library
     # The gate does the checking. This only puts the scheme in the OpenAPI file.
     documented = [Depends(HTTPBearer(auto_error=False))] if settings.token else []
-    for routes in (threads, events, corrections, exports, stateless):
+    for routes in (threads, uploads, events, corrections, exports, stateless):
         app.include_router(
             routes.router, prefix="/api", dependencies=documented, responses=problems(401, 403, 413, 422, 507)
         )

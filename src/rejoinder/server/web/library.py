@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from hashlib import sha256
+from typing import Any
 from weakref import WeakValueDictionary
 
 import httpx
@@ -98,12 +99,14 @@ class Library:
             self._following.fetch(item, place)
         return item.listing
 
-    def add_threads(self, threads: Sequence[Thread], place: ExitStack) -> list[Listing]:
+    def add_threads(
+        self, threads: Sequence[Thread], place: ExitStack, file: dict[str, Any] | None = None
+    ) -> list[Listing]:
         """Add uploaded threads as one job, which takes over `place`. One that the library has stays as it is."""
         uploads = {}
         for thread in threads:
             source = thread.to_json()
-            about = {"platform": thread.platform, "posts": len(thread.posts), "revision": 1}
+            about = {"platform": thread.platform, "posts": len(thread.posts), "revision": 1} | (file or {})
             listing = Listing(id=_id_of(source), title=one_line(thread.title or thread.id), **about)
             plain, brought = as_upload(thread)
             listing.corrections = len(brought)
@@ -113,6 +116,14 @@ class Library:
             listings = [self._listings[id] for id in uploads]
         self._mine([it for it in listings if it.mined_revision < it.revision], place.pop_all())
         return listings
+
+    def drop_other_readings(self, upload: str, kept: list[Listing]) -> None:
+        """Delete what a file gave when it was read another way, unless a person has worked on it."""
+        ids = {listing.id for listing in kept}
+        with self._lock:
+            for listing in self.listings():
+                if listing.upload == upload and listing.id not in ids and not listing.corrections:
+                    self.delete(listing.id)
 
     def refresh(self, id: str) -> Listing:
         """Fetch a link again, and mine again what failed or was mined by another model."""

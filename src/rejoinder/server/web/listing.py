@@ -31,6 +31,9 @@ class Listing(BaseModel):
     id: str = Field(description="The library's own id, made from the link or the content.")
     title: str
     link: str | None = Field(default=None, description="Where it is fetched from. An upload has none.")
+    file: str | None = Field(default=None, description="The name of the file that it was uploaded in.")
+    upload: str | None = Field(default=None, description="A hash of that file.")
+    notes: list[str] = Field(default_factory=list, description="What was guessed or skipped in reading that file.")
     platform: str | None = None
     state: State = Field(default="queued", description="While `updating`, the last result can still be corrected.")
     problem: str | None = Field(default=None, description="Why the last fetch or mining failed.")

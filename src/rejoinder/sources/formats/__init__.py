@@ -49,6 +49,7 @@ _FOLDER_MODULES = {"corpus": "corpus_folder"}
 _ALIASES = {"hn": "hackernews", "pushshift": "reddit", "twitter": "x", "twarc": "x", "xaif": "aif", "txt": "text"}
 _ALIASES |= {"csv": "table", "tsv": "table", "xlsx": "table", "xml": "table"}
 
+FILE_FORMATS = tuple(_MODULES)
 NAMES = (*_MODULES, *_FOLDER_MODULES)
 
 

@@ -2,14 +2,12 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
-from starlette.concurrency import run_in_threadpool
 
 from rejoinder.demo import demo_thread
 from rejoinder.errors import InputError
 from rejoinder.server.web.api.common import TheItem, TheLibrary, ThreadId, problems, wait_until
-from rejoinder.server.web.api.uploads import FILE_BODY, TheFileOptions, read_body
 from rejoinder.server.web.editing import Body
 from rejoinder.server.web.listing import Listing
 
@@ -25,11 +23,6 @@ class NewLink(Body):
 
 class Follow(Body):
     following: bool
-
-
-class Uploaded(BaseModel):
-    threads: list[Listing]
-    problems: list[str] = Field(description="Records that were left out, and why.")
 
 
 class Listings(BaseModel):
@@ -58,15 +51,6 @@ def add_link(link: NewLink, library: TheLibrary) -> Listing:
     if len(link.url) > LONGEST_LINK or len(link.url.split()) > 1:
         raise InputError("this is text, not a link; paste the link alone, or save the text as a file and drop that")
     return library.add_link(link.url, link.follow)
-
-
-@router.post("/uploads", status_code=202, responses=problems(400, 429), openapi_extra=FILE_BODY)
-async def add_file(request: Request, options: TheFileOptions, library: TheLibrary) -> Uploaded:
-    """Add and mine every thread of a file."""
-    broken: list[str] = []
-    with library.jobs.admitting() as place:
-        threads = await read_body(request, options, library.settings.max_bytes, broken)
-        return Uploaded(threads=await run_in_threadpool(library.add_threads, threads, place), problems=broken)
 
 
 @router.post("/demo", status_code=202, responses=problems(429))

@@ -15,8 +15,8 @@ async function call(method, path, body, headers = {}) {
     throw new Error("The server cannot be reached. Check that it is still running.");
   });
   if (response.ok) return response;
-  const { detail } = await response.json().catch(() => ({ detail: `the server answered HTTP ${response.status}` }));
-  throw Object.assign(new Error(sentence(detail)), { status: response.status });
+  const refusal = await response.json().catch(() => ({ detail: `the server answered HTTP ${response.status}` }));
+  throw Object.assign(new Error(sentence(refusal.detail)), { status: response.status, body: refusal });
 }
 
 /** A browser fails in the same way on a file that it cannot read as on a server that is down. */

@@ -1,26 +1,17 @@
 // Taking a link or files.
 
-import { api, sentence } from "./api.js";
-import { button, count, fill, h, submit } from "./ui.js";
-
-const FILE_OPTIONS = {
-  format: ["Format", "table, reddit, kialo…"],
-  encoding: ["Encoding", "utf-8"],
-  id_column: ["Id column"],
-  parent_column: ["Parent column"],
-  text_column: ["Text column"],
-  author_column: ["Author column"],
-  thread_column: ["Thread column"],
-};
+import { api } from "./api.js";
+import { fileTaker } from "./files.js";
+import { button, fill, h, submit } from "./ui.js";
 
 const open = ({ id }) => location.assign(`/threads/${id}`);
 
 export function intake(reload) {
-  const messages = h("div.messages", { role: "alert" });
+  const messages = h("div.messages");
   const say = (...lines) =>
     fill(
       messages,
-      lines.map((line) => h("p.problem", line)),
+      lines.map((line) => h("p.problem", { role: "alert" }, line)),
     );
   const attempt = (work) => work().catch((error) => say(error.message));
 
@@ -39,37 +30,9 @@ export function intake(reload) {
     attempt(() => api.post("/threads", { url: link.value.trim(), follow: follow.checked }).then(open));
   };
 
-  let lastFiles = [];
-  const fields = Object.entries(FILE_OPTIONS).map(([name, [label, placeholder = ""]]) =>
-    h("label", label, h("input", { name, placeholder, spellcheck: "false" })),
-  );
-  const again = (event) => (event.preventDefault(), addFiles(lastFiles));
-  const options = h("form.file-options", { onsubmit: again }, fields, h("button.rj-button", "Read it again"));
-  const remedy = h("details", { hidden: "" }, h("summary", "Say how to read the file"), options);
-
-  async function addFiles(files) {
-    lastFiles = files;
-    const chosen = remedy.open ? [...new FormData(options)].filter(([, value]) => value.trim()) : [];
-    const [added, problems] = [[], []];
-    let isMisread = false;
-    for (const file of files) {
-      fill(messages, h("p.rj-note", `Reading ${file.name}…`));
-      try {
-        const read = await api.post(`/uploads?${new URLSearchParams([["name", file.name], ...chosen])}`, file);
-        added.push(...read.threads);
-        problems.push(...read.problems.map((problem) => `Left out: ${sentence(problem)}`));
-      } catch (error) {
-        problems.push(error.message);
-        isMisread ||= error.status === 400 || error.status === 422;
-      }
-    }
-    if (added.length === 1 && !problems.length) return open(added[0]);
-    say(...problems);
-    if (added.length) messages.prepend(h("p.rj-note", `Added ${count(added.length, "thread")}.`));
-    remedy.hidden = !isMisread;
-    remedy.open &&= isMisread;
-    reload();
-  }
+  const readings = h("div.readings", { "aria-live": "polite" });
+  const takeFiles = fileTaker(readings, { open, reload });
+  const addFiles = (files) => (say(), takeFiles(files));
 
   const picker = h("input", { type: "file", multiple: "", hidden: "" });
   picker.addEventListener("change", () => {
@@ -101,10 +64,10 @@ export function intake(reload) {
       ".drop",
       () => picker.click(),
       h("b", "Drop a file, or choose one"),
-      h("span", "A platform’s JSON, a CSV of comments, a Kialo export or plain text"),
+      h("span", "A platform’s export, a spreadsheet of comments or answers, or plain text"),
     ),
     picker,
-    h("div.outcome", messages, remedy),
+    h("div.outcome", messages, readings),
   );
 }
 

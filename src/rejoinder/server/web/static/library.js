@@ -123,6 +123,7 @@ class Entry {
     refill(this.link, title, () => title);
     const facts = [
       platformOf({ platform, url: link }),
+      listing.file,
       posts > 0 && count(posts, "post"),
       people > 0 && count(people, "person", "people"),
       corrections > 0 && count(corrections, "correction"),

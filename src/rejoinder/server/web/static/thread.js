@@ -6,6 +6,7 @@ import { controls } from "./controls.js";
 import { Corrections } from "./corrections.js";
 import { costLine, paying } from "./costs.js";
 import { openDownloads } from "./downloads.js";
+import { fileNotes } from "./reading.js";
 import { openReview } from "./review.js";
 import { selectionBar } from "./selecting.js";
 import { activity, bar, button, confirmDeletion, fill, h, liveMark, refill, reporting } from "./ui.js";
@@ -120,6 +121,7 @@ export class ThreadPage {
     return [
       trouble && h("p.problem", { role: "alert" }, h("span", trouble), retry),
       [note, costLine(this.listing)].map((line) => line && h("p.rj-note", line)),
+      fileNotes(this.listing),
     ];
   }
 
