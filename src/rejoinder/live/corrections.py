@@ -13,8 +13,10 @@ from pydantic import BaseModel, Field
 from rejoinder.export.summary.digest import one_line
 from rejoinder.live.draft import NO_VERDICT, Draft
 from rejoinder.live.draft import Words as Words
+from rejoinder.mining.siding import stored
 from rejoinder.text.sentences import Span
 from rejoinder.thread import PERSON, Kind, Link, Polarity, Post, Role, Side, Thread, Tree, Unit, unit_id
+from rejoinder.thread.statements import Check, Position, Statement
 
 SAME_WORDS = 0.9
 """An edit that keeps this share of a post's words is taken as tidying, and keeps a person's polarity."""
@@ -173,6 +175,45 @@ class UnlinkCorrection(BaseModel):
         return Told(self.source.unit.post, self.source.text, "links to nothing")
 
 
+class StatementCorrection(BaseModel):
+    """A statement to count sides on, or to count no longer."""
+
+    kind: Literal["statement"] = "statement"
+    text: str
+    counted: bool = True
+    labelled: Statement | None = Field(default=None, description="The whole of it, if a person gave all its sides.")
+
+    def put_on(self, draft: Draft) -> bool:
+        draft.statements[self.text] = self.labelled or draft.statement(self.text)
+        (draft.dropped.discard if self.counted else draft.dropped.add)(self.text)
+        return True
+
+    def told(self, posts: Posts) -> Told:
+        root = next(post.id for post in posts.values() if post.parent is None)
+        return Told(root, self.text, "a statement to count" if self.counted else "a statement no longer counted")
+
+
+class SideCorrection(BaseModel):
+    """The side that the author of a post takes on a statement, checked for the random sample."""
+
+    kind: Literal["side"] = "side"
+    statement: str
+    post: str
+    text: str
+    side: Position
+
+    def put_on(self, draft: Draft) -> bool:
+        if fits := self.post in draft.posts and says_the_same(self.text, draft.posts[self.post].text):
+            statement = draft.statement(self.statement)
+            checks = [*(it for it in statement.checks if it.post != self.post), Check(post=self.post, side=self.side)]
+            draft.statements[self.statement] = statement.model_copy(update={"checks": checks})
+        return fits
+
+    def told(self, posts: Posts) -> Told:
+        side = "neither for nor against" if self.side == "neither" else self.side
+        return Told(self.post, self.text, f"the author is {side} “{one_line(self.statement, EXCERPT)}”")
+
+
 Correction = Annotated[
     PolarityCorrection
     | BranchCorrection
@@ -180,7 +221,9 @@ Correction = Annotated[
     | RoleCorrection
     | DismissalCorrection
     | LinkCorrection
-    | UnlinkCorrection,
+    | UnlinkCorrection
+    | StatementCorrection
+    | SideCorrection,
     Field(discriminator="kind"),
 ]
 
@@ -211,7 +254,7 @@ def corrections_in(thread: Thread) -> list[Correction]:
             ends = tree.units[link.source], tree.units[link.target]
             beside = [tree.units[it.target] for it in tree.links_from[link.source] if it is not link]
             found.append(link_correction(tree, *ends, link.polarity, beside, link.kind))
-    return found
+    return found + [it for statement in stored(thread) for it in _corrections_on(statement, tree.posts)]
 
 
 def without_corrections(thread: Thread) -> Thread:
@@ -232,7 +275,9 @@ def without_corrections(thread: Thread) -> Thread:
         for unit in thread.units
         if unit.by != PERSON or unit.id in owners
     ]
-    return thread.model_copy(update={"posts": list(map(plain, thread.posts)), "units": units, "links": links})
+    insight = thread.insight and thread.insight.model_copy(update={"statements": []})
+    layers = {"posts": list(map(plain, thread.posts)), "units": units, "links": links, "insight": insight}
+    return thread.model_copy(update=layers)
 
 
 def words_of(tree: Tree, unit: Unit) -> Words:
@@ -287,6 +332,15 @@ def _corrections_of(post: Post) -> Iterator[Correction]:
     for start, end in post.dismissed:
         if 0 <= start < end <= len(post.text):
             yield DismissalCorrection(words=selected_words(post, start, end))
+
+
+def _corrections_on(statement: Statement, posts: Posts) -> Iterator[Correction]:
+    is_given = statement.by == PERSON
+    # Mining brings back the statements that nobody asked for.
+    if is_given or not (statement.opening or getattr(statement, "proposed", False)):
+        yield StatementCorrection(text=statement.text, labelled=statement if is_given else None)
+    for check in (check for check in statement.checks if check.post in posts):
+        yield SideCorrection(statement=statement.text, post=check.post, text=posts[check.post].text, side=check.side)
 
 
 def _text(posts: Posts, post: str) -> str:

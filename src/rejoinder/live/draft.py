@@ -6,8 +6,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from rejoinder.mining.siding import stored
 from rejoinder.text.sentences import Span
 from rejoinder.thread import PERSON, Link, Post, Thread, Unit, unit_id
+from rejoinder.thread.insight import Insight
+from rejoinder.thread.statements import Statement
 
 NO_VERDICT: dict[str, Any] = {"polarity": None, "scores": None, "unjudged": None, "by": None}
 
@@ -29,6 +32,9 @@ class Draft:
         """By post id, then unit id."""
         self.links: defaultdict[str, dict[str, Link]] = defaultdict(dict)
         """By source, then target."""
+        self.statements = {statement.text: statement for statement in stored(thread)}
+        self.dropped: set[str] = set()
+        """The statements that are not to be counted. They keep their checks, in case they come back."""
         self._sources: defaultdict[str, set[str]] = defaultdict(set)
         for unit in thread.units:
             self.units[unit.post][unit.id] = unit
@@ -39,7 +45,14 @@ class Draft:
         units = {id: unit for post in self.units.values() for id, unit in post.items()}
         links = [link for source in units for link in self.links[source].values()]
         layers = {"posts": list(self.posts.values()), "units": list(units.values()), "links": links}
-        return self.thread.model_copy(update=layers)
+        statements = [statement for text, statement in self.statements.items() if text not in self.dropped]
+        insight = self.thread.insight
+        if statements != stored(self.thread):
+            insight = (insight or Insight()).model_copy(update={"statements": statements})
+        return self.thread.model_copy(update={**layers, "insight": insight})
+
+    def statement(self, text: str) -> Statement:
+        return self.statements.setdefault(text, Statement(text=text))
 
     def change(self, post: str, **fields: Any) -> None:
         self.posts[post] = self.posts[post].model_copy(update=fields)

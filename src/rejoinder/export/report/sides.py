@@ -25,6 +25,7 @@ def sides_data(digest: Digest, tree: Tree) -> Data:
 
 def _statement(digest: Digest, people: list[list[Post]], statement: Statement, count: Count) -> Data:
     data: Data = {"text": statement.text, "origin": origin(statement), "verdict": verdict(count), "sides": []}
+    data["checkable"] = not statement.is_labelled
     if is_unread(count):
         return data
     data |= {"basis": basis(statement, count), "people": counted(count.people, "person")}

@@ -19,6 +19,14 @@ def with_sides(digest: Digest, sections: list[Section], quotes: int) -> list[Sec
     return [*sections[:place], *sides, *sections[place:]]
 
 
+def lines(statement: Statement) -> list[str]:
+    """The statement's count in words."""
+    if (count := statement.count) is None or is_unread(count):
+        return [verdict(count)] if count else []
+    sides = f"{amount(count, count.for_)} for, {amount(count, count.against)} against"
+    return [verdict(count), f"Of {counted(count.people, 'person')}: {sides}.", basis(statement, count)]
+
+
 def origin(statement: Statement) -> str | None:
     """Where a statement came from, if the reader did not give it."""
     if statement.proposed:
@@ -91,16 +99,7 @@ def _section(digest: Digest, statement: Statement, quotes: int) -> Section:
         for camp in CAMPS
         for quote in [quote for quote in statement.quotes if sides.get(quote.post) == camp][:quotes]
     ]
-    return Section("sides", heading, shown, list(_lines(statement)))
-
-
-def _lines(statement: Statement) -> Iterator[str]:
-    if count := statement.count:
-        yield verdict(count)
-        if not is_unread(count):
-            sides = f"{amount(count, count.for_)} for, {amount(count, count.against)} against"
-            yield f"Of {counted(count.people, 'person')}: {sides}."
-            yield basis(statement, count)
+    return Section("sides", heading, shown, lines(statement))
 
 
 def _is_exact(estimate: Estimate) -> bool:

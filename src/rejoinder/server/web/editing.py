@@ -14,6 +14,8 @@ from rejoinder.live.corrections import (
     ParentCorrection,
     PolarityCorrection,
     RoleCorrection,
+    SideCorrection,
+    StatementCorrection,
     UnlinkCorrection,
     corrected,
     link_correction,
@@ -23,10 +25,13 @@ from rejoinder.live.corrections import (
     words_of,
 )
 from rejoinder.mining.obstacles import left_out
+from rejoinder.mining.siding import asked, distinct, stored
 from rejoinder.server.web.item import Item
 from rejoinder.server.web.problems import NotReady
+from rejoinder.server.web.sampling import Sample
 from rejoinder.text.quotations import quotes
 from rejoinder.thread import PERSON, Polarity, Post, Role, Side, Thread, Tree, Unit, has_inferred_parent
+from rejoinder.thread.statements import Position
 
 MAX_CORRECTIONS = 100_000
 
@@ -245,8 +250,41 @@ class Unlink(Asked):
         return UnlinkCorrection(source=words_of(shown.tree, shown.unit(self.source)))
 
 
+class SetStatement(Asked):
+    """Count the people for and against a statement, or stop counting them."""
+
+    kind: Literal["statement"]
+    text: str = Field(examples=["Late fees should be abolished."])
+    counted: bool = True
+
+    def correction(self, shown: Shown) -> Correction:
+        if self.counted:
+            [statement] = asked(self.text)
+            distinct([*stored(shown.tree.thread), *stored(shown.decided.thread), statement])
+            return StatementCorrection(text=statement.text)
+        if all(statement.text != self.text for statement in stored(shown.decided.thread)):
+            raise InputError("only a statement that was added to this thread can be removed from it")
+        return StatementCorrection(text=self.text, counted=False)
+
+
+class SetSide(Asked):
+    """Say where the next person of a statement's random sample stands. To change an answer, undo it."""
+
+    kind: Literal["side"]
+    statement: Id
+    post: Id = Field(description="A post of that person.")
+    side: Position
+
+    def correction(self, shown: Shown) -> Correction:
+        post, waiting = shown.post(self.post), Sample(shown.tree, shown.decided, self.statement).waiting
+        if not waiting or post not in waiting[0]:
+            raise NotReady("this is not the next person of the random sample, so nothing was saved; get the next one")
+        return SideCorrection(statement=self.statement, post=post.id, text=post.text, side=self.side)
+
+
 Edit = Annotated[
-    SetPolarity | SetBranch | SetParent | SetRole | SetWords | Dismiss | SetLink | Unlink, Field(discriminator="kind")
+    SetPolarity | SetBranch | SetParent | SetRole | SetWords | Dismiss | SetLink | Unlink | SetStatement | SetSide,
+    Field(discriminator="kind"),
 ]
 
 

@@ -8,7 +8,7 @@ from rejoinder.mining.obstacles import left_out
 from rejoinder.server.web.item import Item
 from rejoinder.thread import Tree
 
-_HOLD_IN_ANY_BRANCH = ("branch", "parent")
+_HOLD_IN_ANY_BRANCH = ("branch", "parent", "statement")
 
 
 class Made(BaseModel):

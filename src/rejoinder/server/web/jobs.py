@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from rejoinder.errors import RejoinderError
-from rejoinder.miner import Miner, OnPost
+from rejoinder.miner import Miner, OnPost, Statements
 from rejoinder.mining.protocols import Verdict
 from rejoinder.server.web.problems import Busy, Stopped
 from rejoinder.server.web.turns import Turn, Turns
@@ -41,6 +41,7 @@ class Jobs:
         stop: threading.Event,
         previous: Thread | None = None,
         on_post: OnPost | None = None,
+        statements: Statements = (),
     ) -> Thread:
         """Mine a thread in its turn, as part of a job that has about `size` posts to read."""
         with self._turns.taking(size) as turn:
@@ -56,7 +57,7 @@ class Jobs:
                     self._turns.end(turn)
 
             self._wait(turn, stop)
-            return self.miner.mine(thread, previous=previous, on_post=pass_on)
+            return self.miner.mine(thread, statements=statements, previous=previous, on_post=pass_on)
 
     def judge(self, pairs: Sequence[tuple[str, str]], stop: threading.Event) -> list[Verdict]:
         with self._turns.taking(len(pairs)) as turn:

@@ -47,7 +47,7 @@ class Statements {
     this.#drawn = state;
     const parts = [
       ...(data.statements ?? []).map((statement, place) => this.#statement(statement, place)),
-      hooks.statementEntry?.(),
+      hooks.statementEntry?.(this.viewer.data),
     ];
     fill(this.element, parts.some(Boolean) && h("section", sectionHead("Who is on which side"), parts));
   }

@@ -17,7 +17,7 @@
 //   unitControls(unit, post)             in the panel of the chosen unit
 //   linkControls(link, source, target)   under each link in that panel; source and target are units
 //   statementControls(statement)         under the count of each statement
-//   statementEntry()                     after the last statement
+//   statementEntry(data)                 after the last statement
 //   onSelect({post, unit})               after the selection has changed
 //   onReveal({post, unit})               before the page jumps to a post
 //   address: true                        keep the filters and the selection in the page's address, and obey Back

@@ -6,9 +6,10 @@ from fastapi import APIRouter, Body, Path, Query
 from starlette.concurrency import run_in_threadpool
 
 from rejoinder.server.web.api.common import TheItem, caught_up, problems
-from rejoinder.server.web.editing import Edit, correction_for
+from rejoinder.server.web.editing import Edit, Shown, correction_for
 from rejoinder.server.web.history import Made, history, made
 from rejoinder.server.web.review import Order, Queue, Review
+from rejoinder.server.web.sampling import Progress, Sample
 
 router = APIRouter(tags=["Corrections"], responses=problems(404))
 
@@ -51,3 +52,13 @@ def review_queue(item: TheItem, order: Order = "unsure", limit: Annotated[int, Q
     Answer each with a polarity correction, even to agree. For the random order, set `sampled`.
     """
     return Review(item).queue(order, limit)
+
+
+@router.get("/threads/{id}/sample", responses=problems(400, 409))
+def side_sample(item: TheItem, statement: Annotated[str, Query(description="Its text.")]) -> Progress:
+    """The next person of a random sample, and a statement's count as corrected by the checks so far.
+
+    Answer with a `side` correction. Nobody can be skipped.
+    """
+    shown = Shown(item)
+    return Sample(shown.tree, shown.decided, statement).progress()

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
 from rejoinder.export import format_named
+from rejoinder.mining.siding import asked
 from rejoinder.server.web.api.common import TheLibrary, problems
 from rejoinder.server.web.api.exports import A_FILE, ExportOptions, download
 from rejoinder.server.web.api.uploads import FILE_BODY, FileOptions, read_body
@@ -49,7 +50,7 @@ class Verdicts(BaseModel):
 
 
 class MineOptions(FileOptions, ExportOptions):
-    pass
+    statement: list[str] = Field(default=[], description="As `--statement`. Repeat it for more.")
 
 
 class Health(BaseModel):
@@ -80,12 +81,14 @@ async def judge_pairs(request: Request, body: Pairs, library: TheLibrary) -> Ver
 async def mine_file(request: Request, options: Annotated[MineOptions, Query()], library: TheLibrary) -> Response:
     """Mine a file and answer with its export. Nothing is kept, and one broken record refuses the whole."""
     format_named(options.to)
+    statements = asked(options.statement)
     with library.jobs.admitting():
         threads = await read_body(request, options, library.settings.max_bytes)
         size = sum(len(thread.posts) for thread in threads)
 
         def mine(stop: threading.Event) -> Response:
-            return download([library.jobs.mine(thread, size, stop) for thread in threads], options)
+            mined = [library.jobs.mine(thread, size, stop, statements=statements) for thread in threads]
+            return download(mined, options)
 
         return await _while_connected(request, mine)
 

@@ -9,6 +9,7 @@ import { openDownloads } from "./downloads.js";
 import { fileNotes } from "./reading.js";
 import { openReview } from "./review.js";
 import { selectionBar } from "./selecting.js";
+import { statementHooks } from "./statements.js";
 import { activity, bar, button, confirmDeletion, fill, h, liveMark, refill, reporting } from "./ui.js";
 
 export class ThreadPage {
@@ -63,7 +64,7 @@ export class ThreadPage {
     }
     const element = h("div");
     fill(this.#main, element);
-    this.viewer = Rejoinder.mount(element, data, { ...controls(this), address: true });
+    this.viewer = Rejoinder.mount(element, data, { ...controls(this), ...statementHooks(this), address: true });
   }
 
   #draw() {
