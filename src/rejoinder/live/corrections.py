@@ -337,7 +337,7 @@ def _corrections_of(post: Post) -> Iterator[Correction]:
 def _corrections_on(statement: Statement, posts: Posts) -> Iterator[Correction]:
     is_given = statement.by == PERSON
     # Mining brings back the statements that nobody asked for.
-    if is_given or not (statement.opening or getattr(statement, "proposed", False)):
+    if is_given or not (statement.opening or statement.proposed):
         yield StatementCorrection(text=statement.text, labelled=statement if is_given else None)
     for check in (check for check in statement.checks if check.post in posts):
         yield SideCorrection(statement=statement.text, post=check.post, text=posts[check.post].text, side=check.side)

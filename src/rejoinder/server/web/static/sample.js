@@ -77,7 +77,11 @@ class Sample {
       this.box.body,
       reading,
       this.#isAsking && this.#answers(),
-      h("footer", h("p.last", undo), h("p.tally", `${checks} of ${Math.min(Math.max(this.#goal, checks), people)} checked`)),
+      h(
+        "footer",
+        h("p.last", undo),
+        h("p.tally", `${checks} of ${Math.min(Math.max(this.#goal, checks), people)} checked`),
+      ),
     );
     reading.focus();
   }
@@ -92,7 +96,11 @@ class Sample {
       h(
         "article",
         post.parent &&
-          h("details", h("summary", "To ", name(post.parent), ": ", post.parent.text.slice(0, 400)), h("div.rj-text", paragraphs(post.parent.text))),
+          h(
+            "details",
+            h("summary", "To ", name(post.parent), ": ", post.parent.text.slice(0, 400)),
+            h("div.rj-text", paragraphs(post.parent.text)),
+          ),
         h("section", h("p.rj-byline", name(post)), h("div.rj-text", paragraphs(post.text))),
       );
     const { next } = this.#progress;

@@ -12,7 +12,12 @@ export function statementHooks(page) {
     required: "",
     dir: "auto",
   });
-  const form = h("form.ask", { onsubmit: (event) => (event.preventDefault(), ask(input.value)) }, input, submit("Count"));
+  const form = h(
+    "form.ask",
+    { onsubmit: (event) => (event.preventDefault(), ask(input.value)) },
+    input,
+    submit("Count"),
+  );
   let awaited = null;
 
   const ask = reporting(async (words) => {
@@ -30,7 +35,9 @@ export function statementHooks(page) {
     if (document.activeElement === input) queueMicrotask(() => input.focus({ preventScroll: true }));
     const isNew = (text) => !statements.some((statement) => statement.text === text);
     if (!isNew(awaited)) awaited = null;
-    const offers = divisive.filter(isNew).map((text) => button(".option", () => ask(text), h("q", { dir: "auto" }, text)));
+    const offers = divisive
+      .filter(isNew)
+      .map((text) => button(".option", () => ask(text), h("q", { dir: "auto" }, text)));
     return h(
       "div.statement-entry",
       awaited && h("p", { role: "status" }, "Reading every post for ", h("q", awaited), "…"),
