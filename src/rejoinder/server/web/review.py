@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 from rejoinder.live.corrections import PolarityCorrection, still_fits
 from rejoinder.server.web.editing import Shown, labeller
 from rejoinder.server.web.item import Item
-from rejoinder.thread import PERSON, Polarity, Post
+from rejoinder.thread import PERSON, Polarity, Post, has_inferred_parent
 
 Order = Literal["unsure", "random"]
 
@@ -32,6 +32,7 @@ class Question(BaseModel):
 
     post: Said
     parent: Said
+    inferred: bool = Field(description="Whether a model chose that parent.")
     polarity: Polarity | None = Field(description="The model's label.")
     confidence: float | None
     before_edit: Polarity | None = Field(description="A person's label from before the reply was edited.")
@@ -101,6 +102,7 @@ class Review:
         return Question(
             post=reply,
             parent=parent,
+            inferred=has_inferred_parent(post),
             polarity=post.polarity,
             confidence=_confidence(post),
             before_edit=self._lapsed.get(post.id),

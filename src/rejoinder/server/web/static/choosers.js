@@ -36,7 +36,12 @@ export function chooseTarget({ viewer, corrections }, source, link) {
       ["In the same post", "In the post that it answers"][place] ??
       (holder.parent == null ? "In the opening post" : "Further up");
     const target = ({ id, role }) =>
-      option(() => (box.close(), save(id, holder)), id === link?.target, quoted(viewer.unit(id).text), ROLE_NAMES[role]);
+      option(
+        () => (box.close(), save(id, holder)),
+        id === link?.target,
+        quoted(viewer.unit(id).text),
+        ROLE_NAMES[role],
+      );
     const heading = h("h4", where, holder.author && [" · ", h("bdi", holder.author)]);
     return units.length > 0 && h("section.rj-group", heading, h("ul", units.map(target)));
   };
@@ -46,7 +51,7 @@ export function chooseTarget({ viewer, corrections }, source, link) {
     box.body,
     h("blockquote.rj-inspected", { dir: "auto" }, text),
     h("p.link-sides", side("support"), side("attack"), h("span.rj-note", advice)),
-    h("ul", option(unlink, Boolean(source.unlinked), h("span", "It links to nothing"))),
+    h("ul.rj-group", option(unlink, Boolean(source.unlinked), h("span", "It links to nothing"), "No link")),
     [post, ...viewer.ancestors(post.id)].map(group),
   );
 }
@@ -73,7 +78,9 @@ export function chooseParent({ viewer, corrections }, post) {
     const fits = ({ author, text }) => words.every((word) => `${author ?? ""} ${text}`.toLowerCase().includes(word));
     const found = candidates.filter(fits);
     const more = found.length - POSTS_LISTED;
-    const note = found.length ? more > 0 && `Search to reach ${count(more, "earlier post")}.` : "No earlier post matches.";
+    const note = found.length
+      ? more > 0 && `Search to reach ${count(more, "earlier post")}.`
+      : "No earlier post matches.";
     fill(list, h("ul", found.slice(0, POSTS_LISTED).map(entry)), h("p.rj-note", note));
   };
   const label = "Find an earlier post by its words or author";

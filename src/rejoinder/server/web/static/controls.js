@@ -37,7 +37,8 @@ export function controls(page) {
   }
 
   function postControls(post) {
-    if (!page.canCorrect || post.parent == null) return null;
+    if (!page.canCorrect) return null;
+    if (post.parent == null) return h("span.rj-note", "Select words in any post to mark a claim or a premise.");
     const element = h("span.choices");
     const redraw = () => fill(element, postChoices(post, redraw));
     redraw();

@@ -8,6 +8,8 @@ const REMEMBERED = 1000;
 /** The texts that a person has before them. The server refuses a correction if they have changed since. */
 export const seen = (...posts) => Object.fromEntries(posts.map(({ id, text }) => [id, text]));
 
+const outcome = (lead, { change }) => `${lead}: ${change}${change.endsWith("”") ? "" : "."}`;
+
 export class Corrections {
   #last = Promise.resolve();
   /** What this tab has made and undone, latest last. The keys never touch another tab's work. */
@@ -41,7 +43,7 @@ export class Corrections {
 
   announce(made, lead = "Saved") {
     const undo = reporting(() => this.undo(made).then(() => this.#announceUndone(made)));
-    toast(`${lead}: ${made.change}.`, button(".rj-link", undo, "Undo"));
+    toast(outcome(lead, made), button(".rj-link", undo, "Undo"));
   }
 
   async open() {
@@ -80,36 +82,42 @@ export class Corrections {
   }
 
   async #undoLatest() {
-    const made = this.#own.made.pop();
+    const made = this.#own.made.at(-1);
     if (made) this.#announceUndone(await this.#undo(made));
     else toast("This tab has nothing to undo. Every correction is listed under “Corrections”.");
   }
 
   async #redoLatest() {
-    const made = this.#own.undone.pop();
+    const made = this.#own.undone.at(-1);
     if (made) this.announce(await this.#redo(made), "Redone");
     else toast("There is nothing to redo.");
   }
 
   #announceUndone(made) {
     const redo = reporting(() => this.redo(made).then(() => this.announce(made, "Redone")));
-    toast(`Undone: ${made.change}.`, button(".rj-link", redo, "Redo"));
+    toast(outcome("Undone", made), button(".rj-link", redo, "Redo"));
   }
 
   async #undo(made) {
-    await api.delete(`${this.path}/${made.id}`);
+    await api.delete(`${this.path}/${made.id}`).catch((error) => this.#fail(made, error));
     return this.#remember(made, "undone");
   }
 
   async #redo(made) {
-    await api.post(`${this.path}/${made.id}/redo`);
+    await api.post(`${this.path}/${made.id}/redo`).catch((error) => this.#fail(made, error));
     return this.#remember(made, "made");
+  }
+
+  /** A correction that the server no longer has must not hold up those before it. */
+  #fail(made, error) {
+    if (error.status === 404) this.#remember(made, null);
+    throw error;
   }
 
   #remember(made, pile) {
     const { id, change } = made;
     for (const name in this.#own) this.#own[name] = this.#own[name].filter((it) => it.id !== id).slice(-REMEMBERED);
-    this.#own[pile].push({ id, change });
+    this.#own[pile]?.push({ id, change });
     sessionStorage.setItem(this.path, JSON.stringify(this.#own));
     return made;
   }

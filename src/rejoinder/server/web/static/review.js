@@ -77,7 +77,12 @@ class Review {
     this.#next(async () => {
       const { post, parent } = question;
       try {
-        const made = await this.page.corrections.make({ ...edit, post: post.id, seen: seen(post, parent), overrule: false });
+        const made = await this.page.corrections.make({
+          ...edit,
+          post: post.id,
+          seen: seen(post, parent),
+          overrule: false,
+        });
         this.#done.push({ question, made, words });
       } catch (error) {
         // The reply was edited, or answered elsewhere. The queue knows what to show now.
@@ -153,7 +158,7 @@ class Review {
     showExchange(this.box);
   }
 
-  #exchange({ post, parent }) {
+  #exchange({ post, parent, inferred }) {
     const said = (kind, lead, { author, text }) => {
       const paragraph = (line) =>
         line.startsWith(">")
@@ -166,7 +171,7 @@ class Review {
       "div.exchange",
       { "data-post": post.id, tabindex: 0 },
       said("parent", "wrote", parent),
-      said("reply", "answered", post),
+      said("reply", inferred ? "probably answered it" : "answered", post),
     );
   }
 

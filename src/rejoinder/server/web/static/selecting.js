@@ -9,7 +9,12 @@ const segmenter = new Intl.Segmenter("en", { granularity: "word" });
 export function selectionBar(page) {
   // Pressing a button would otherwise end the selection, and the bar with it.
   const onmousedown = (event) => event.preventDefault();
-  const element = h("div.selection-bar", { role: "toolbar", "aria-label": "The selected words", hidden: "", onmousedown });
+  const element = h("div.selection-bar", {
+    role: "toolbar",
+    "aria-label": "The selected words",
+    hidden: "",
+    onmousedown,
+  });
   let isDragging = false;
 
   function draw() {

@@ -36,7 +36,10 @@ export const session = {};
 export function bar(...parts) {
   const signOut = reporting(() => api.delete("/session").then(() => location.replace("/")));
   const brand = h("a.brand", { href: "/" }, h("img", { src: "/static/icon.svg", alt: "" }), "Rejoinder");
-  return h("header.bar", h("div.bar-inner", brand, parts, session.has_token && button(".rj-link.sign-out", signOut, "Sign out")));
+  return h(
+    "header.bar",
+    h("div.bar-inner", brand, parts, session.has_token && button(".rj-link.sign-out", signOut, "Sign out")),
+  );
 }
 
 export function notice(title, text, ...more) {
