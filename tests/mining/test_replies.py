@@ -59,8 +59,9 @@ def test_a_reply_stays_within_its_own_part_of_a_thread():
     assert (found[:4], found[4] in ("2", "3"), found[5]) == ([None, "0", "0", "2"], True, "3")
 
 
-def test_nothing_is_put_below_a_post_that_is_left_out():
+def test_nothing_is_put_below_a_post_that_is_left_out_unless_a_person_did_that():
     assert with_parents(flat(p1={"argumentative": False})).posts[4].parent != "1"
+    assert with_parents(flat(p1={"argumentative": False, "by": PERSON})).posts[4].parent == "1"
 
 
 _PHRASES = st.sampled_from([text for _, text in SAID] + ["", "@pim no.", "> whatever we decide\n\nYes", "Oda, why?"])

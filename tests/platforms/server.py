@@ -66,12 +66,13 @@ class Platforms(Server):
         self.mastodon = sites.Mastodon(self.address)
         self.discourse = sites.Discourse(self.address)
         self.lobsters = sites.Lobsters(self.address)
-        moved = ("HACKERNEWS_API", "REDDIT_API", "REDDIT_LOGIN", "X_API", "BLUESKY_API", "LOBSTERS_API")
+        self.github = sites.GitHub(self.address)
+        moved = ("HACKERNEWS_API", "REDDIT_API", "REDDIT_LOGIN", "X_API", "BLUESKY_API", "LOBSTERS_API", "GITHUB_API")
         self.env = {f"REJOINDER_{name}": self.address for name in moved} | sites.KEYS
 
     def answer(self, request):
         everyone = (self.hackernews, self.reddit, self.x, self.bluesky, self.mastodon, self.discourse, self.lobsters)
-        return next(filter(None, (site.answer(request) for site in everyone)), NOT_FOUND)
+        return next(filter(None, (site.answer(request) for site in (*everyone, self.github))), NOT_FOUND)
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -279,3 +279,41 @@ class Lobsters(Site):
         ]
         data = {"short_id": str(story.id), "title": story.text, "description": "", "submitter_user": story.author}
         return Reply(data | {"comment_count": len(comments), "comments": comments})
+
+
+class GitHub(Site):
+    """Holds one pull request. A comment with replies is on code, and each reply names only that first comment."""
+
+    kind = "pull"
+
+    def link(self, item):
+        return f"https://github.com/town/streets/{self.kind}/{item}"
+
+    def answer(self, request):
+        if not (found := re.fullmatch(r"/repos/town/streets/(\w+)/(\d+)(?:/(comments|reviews))?", request.path)):
+            return None
+        if not (top := self.items.get(int(found[2]))) or (found[1] == "discussions") != (self.kind == "discussions"):
+            return NOT_FOUND
+        if not found[3]:
+            pull = {"pull_request": {"url": "..."}} if self.kind == "pull" else {}
+            return Reply(self.render(top, "") | {"title": top.text, "body": None, "number": top.id} | pull)
+        listed = [self.comment_in(found[1], item, top) for item in self.items.values() if item.parent]
+        if found[3] == "reviews":
+            listed = [{"id": 1, "user": {"login": "op"}, "body": "", "state": "COMMENTED"}]
+        size = min(int(request.get("per_page", 30)), 100)
+        return Reply(list(filter(None, listed))[(int(request.get("page", 1)) - 1) * size :][:size])
+
+    def comment_in(self, list_, item, top):
+        first = item
+        while first.parent != top.id:
+            first = self.items[first.parent]
+        above = None if first is item else first.id
+        if list_ == "discussions":
+            return self.render(item, f"#discussioncomment-{item.id}") | {"parent_id": above}
+        if list_ == "pulls" and first.kids:
+            return self.render(item, f"#discussion_r{item.id}") | {"in_reply_to_id": above, "diff_hunk": "@@"}
+        return self.render(item, f"#issuecomment-{item.id}") if list_ == "issues" and not first.kids else None
+
+    def render(self, item, anchor):
+        data = {"id": item.id, "user": {"login": item.author}, "body": item.text, "created_at": item.iso_time}
+        return data | {"html_url": self.link(self.root(item).id) + anchor}

@@ -11,6 +11,7 @@ def platforms(monkeypatch):
     """Every platform on a loopback server, with the variables that lead there and with short waits between retries."""
     monkeypatch.setattr(client, "FIRST_BACKOFF", 0.001)
     monkeypatch.delenv("MASTODON_TOKEN", raising=False)
+    monkeypatch.delenv("GITHUB_TOKEN", raising=False)
     with Platforms() as server:
         for name, value in server.env.items():
             monkeypatch.setenv(name, value)
@@ -25,7 +26,7 @@ def saved(tmp_path):
         if isinstance(content, list):
             content = "".join(json.dumps(record) + "\n" for record in content)
         path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(exist_ok=True, parents=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 

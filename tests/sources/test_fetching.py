@@ -51,7 +51,7 @@ def test_a_link_to_a_reply_gives_its_subtree(platforms, name):
     assert thread.gaps == []
 
 
-@pytest.mark.parametrize("name", SITES)
+@pytest.mark.parametrize("name", [*SITES, "github"])
 def test_a_post_that_is_not_there_is_an_error_that_names_the_link(platforms, name):
     site = getattr(platforms, name)
     link = site.link(site.story("Gone"))
@@ -61,7 +61,7 @@ def test_a_post_that_is_not_there_is_an_error_that_names_the_link(platforms, nam
     assert str(caught.value).startswith(link)
 
 
-@pytest.mark.parametrize("name", SITES)
+@pytest.mark.parametrize("name", [*SITES, "github"])
 def test_a_reply_of_another_shape_is_an_error(platforms, name):
     site = getattr(platforms, name)
     platforms.fault("/", Reply(["surprise"]), times=9)
@@ -79,7 +79,7 @@ def test_the_limit_cuts_the_same_posts_each_time_and_is_recorded(platforms, name
     assert only(link, fetch_limit=40) == thread
 
 
-@pytest.mark.parametrize("name", SITES)
+@pytest.mark.parametrize("name", [*SITES, "github"])
 def test_a_poll_sees_new_replies(platforms, name):
     site = getattr(platforms, name)
     story = site.story("Topic")
@@ -318,6 +318,34 @@ def test_mastodon_counts_what_is_cut_and_sends_a_token_only_to_its_own_server(pl
     assert not any("authorization" in request.headers for request in platforms.requests)
     monkeypatch.setenv("MASTODON_SERVER", platforms.address)
     assert only(site.link(story)).gaps == []
+
+
+@pytest.mark.parametrize("kind", ["pull", "discussions"])
+def test_github_gives_every_page_of_every_kind_of_comment(platforms, kind):
+    site = platforms.github
+    site.kind = kind
+    story = site.story("Topic")
+    first, *replies = site.chain(story, 3)
+    site.bush(story, 200, width=200)
+    thread = only(site.link(story) + "/files?w=1#top")
+    assert (thread.id, thread.flat, thread.gaps) == ("github-town-streets-1001", kind == "pull", [])
+    assert sorted(post.text for post in thread.posts) == sorted(item.text for item in site.items.values())
+    assert [post.within.lstrip("r") for post in thread.posts if post.within] == [str(first)] * len(replies)
+    assert "limit of 50" in only(site.link(story), fetch_limit=50).gaps[0].reason
+
+
+def test_a_github_token_is_optional_and_goes_only_to_github(platforms, monkeypatch):
+    link = platforms.github.link(platforms.github.story("Topic"))
+    platforms.fault("/repos/", Reply(status=403))
+    with pytest.raises(FetchError, match="set GITHUB_TOKEN"):
+        only(link)
+    monkeypatch.setenv("GITHUB_TOKEN", "gh-secret")
+    only(link)
+    assert platforms.requests[-1].headers["authorization"] == "Bearer gh-secret"
+    with pytest.raises(FetchError):
+        only(f"{platforms.address}/town/streets/pull/1", format="github")
+    assert platforms.requests[-1].path.startswith("/api/v3/")
+    assert "authorization" not in platforms.requests[-1].headers
 
 
 @pytest.mark.parametrize("given", ["{path}", "file://{path}", "-", "http://", "https://[", "{address}/blog/post"])

@@ -175,3 +175,49 @@ def test_brat(saved, tmp_path):
     saved("e.txt", "Ban cars.\nAir matters. Smog kills.")
     with pytest.raises(InputError, match=r"line 2: the \.txt file has other words at 11-22"):
         list(rejoinder.read(path))
+
+
+def test_a_repost_is_counted_and_its_original_read_whole(saved):
+    original = {"id": "1", "conversation_id": "1", "author_id": "7", "text": "The whole text"}
+    repost = {"id": "2", "conversation_id": "2", "author_id": "9", "text": "RT @oda: The wh…"}
+    repost["referenced_tweets"] = [{"type": "retweeted", "id": "1"}]
+    status = {"id_str": "1", "user": {"screen_name": "7"}, "text": "The whole text"}
+    search = {"search_metadata": {}, "statuses": [status | {"id_str": "2", "text": "RT", "retweeted_status": status}]}
+    for record in ({"data": [repost], "includes": {"tweets": [original]}}, search):
+        notes = []
+        thread = only(saved("x.jsonl", [record]), on_note=notes.append)
+        assert [(post.author, post.text) for post in thread.posts] == [("7", "The whole text")]
+        assert notes[0].startswith("Left out reposts")
+
+
+def test_a_mastodon_context_in_any_order_without_the_servers_quote_line(saved):
+    def status(own, parent, content="<p>Yes</p>"):
+        return {"id": own, "in_reply_to_id": parent, "account": {"acct": "a"}, "content": content}
+
+    quoting = '<p class="quote-inline">RE: <a href="https://s.example/@b/9">s.example/@b/9</a></p><p>No</p>'
+    context = {"ancestors": [status("1", None)], "descendants": [status("4", "3", quoting), status("3", "2")]}
+    assert outline(only(saved("c.json", [context]))) == [
+        ("1", None, "Yes"),
+        ("2", "1", ""),
+        ("3", "2", "Yes"),
+        ("4", "3", "No"),
+    ]
+
+
+def test_convokit_with_lost_ids(saved):
+    nan = float("nan")
+    rows = [("a", nan, "a"), ("b", "b", "a"), ("c", None, None), ("d", "c", nan)]
+    lines = [{"id": id, "reply-to": to, "conversation_id": within, "text": "x", "meta": {}} for id, to, within in rows]
+    threads = rejoinder.read(saved("utterances.jsonl", lines))
+    assert [[post.parent for post in thread.posts] for thread in threads] == [[None, "a"], [None, "c"]]
+
+
+def test_kialo_with_its_labels_on_lines_of_their_own(saved):
+    text = "Discussion Title:\nCars?\n\n1. Question:\nWhat now?\n\n1.1. Thesis:\nBan.\n\n"
+    text += "1.1.1. Contra:\n-> See discussion #1: No."
+    thread = only(saved("k.txt", text))
+    assert [(post.text, post.polarity) for post in thread.posts] == [
+        ("Cars?\n\nWhat now?", None),
+        ("Ban.", None),
+        ("No.", "attack"),
+    ]

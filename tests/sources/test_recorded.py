@@ -21,10 +21,16 @@ POST_IDS = {
     "discourse": lambda o: "cooked" in o and o["post_number"],
     "lobsters": lambda o: o["short_id"],
     "convokit": lambda o: o["speaker"] and o["id"],
-    "x": lambda o: o["id_str"] if "full_text" in o else o["conversation_id"] and o["id"],
+    "x": lambda o: not is_repost(o) and (o["id_str"] if "full_text" in o else o["conversation_id"] and o["id"]),
+    "github": lambda o: o["event"] == "commented" and o["id"],
+    "youtube": lambda o: o["kind"] == "youtube#comment" and o["id"],
 }
 # Posts that come along with others, and are not part of their thread.
 ASIDE = ("includes", "quoted_status", "embed", "crosspost_parent_list")
+
+
+def is_repost(post):
+    return "retweeted_status" in post or any(it["type"] == "retweeted" for it in post.get("referenced_tweets", ()))
 
 
 def ids_in(path, identify):

@@ -11,10 +11,12 @@ REJECTS = "rejects.jsonl"
 REPEATED = "repeated"
 CONTEXT = "context"
 BROKEN = "broken"
+NO_POST = "no_post"
 
 _REASONS = {
     REPEATED: "as repeats of another record",
     CONTEXT: "that only came along with a post of another thread",
+    NO_POST: "as reposts or notices",
     BROKEN: "in rejected threads",
 }
 

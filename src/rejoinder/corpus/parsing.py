@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rejoinder.corpus.dumps import Dump
-from rejoinder.corpus.ledger import Ledger, Reject
+from rejoinder.corpus.ledger import NO_POST, Ledger, Reject
 from rejoinder.corpus.pieces import Row, module_of, to_row
 from rejoinder.corpus.selection import Selection
 from rejoinder.errors import InputError
-from rejoinder.sources.assembly import Piece
+from rejoinder.sources.assembly import LeftOut, Piece
 from rejoinder.sources.formats import convokit
 from rejoinder.sources.plumbing.inputs import expecting_shape
 from rejoinder.sources.plumbing.records import Record, line_records
@@ -48,8 +48,12 @@ class Batch:
                 except InputError as error:
                     self.reject(record.place, str(error))
 
-    def add(self, found: Iterable[Thread | Piece], subreddit: str | None = None) -> None:
-        rows = [to_row(one, self.dump.format, subreddit) for one in found]
+    def add(self, found: Iterable[Thread | Piece | LeftOut], subreddit: str | None = None) -> None:
+        found = list(found)
+        rows = [to_row(one, self.dump.format, subreddit) for one in found if not isinstance(one, LeftOut)]
+        if others := len(found) - len(rows):
+            self.ledger.read += others
+            self.ledger.left_out[NO_POST] += others
         posts = sum(row.posts for row in rows)
         self.ledger.read += posts
         if self.selection.has_subreddit(subreddit):

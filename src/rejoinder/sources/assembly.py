@@ -48,6 +48,12 @@ class Stub(NamedTuple):
     size: int | None = None
 
 
+class LeftOut(NamedTuple):
+    """A record that is nobody's post. `kind` names such records, in the plural."""
+
+    kind: str
+
+
 Piece = Entry | Stub
 
 
@@ -63,12 +69,14 @@ def group(pieces: Iterable[Piece], prefix: str) -> Iterator[list[Piece]]:
     parents |= {entry.post.id: entry.post.parent for entry in loose if entry.post.missing == ABSENT}
     parents |= {entry.post.id: entry.post.parent for entry in loose if entry.post.missing != ABSENT}
     tops: dict[str, str] = {}
+    placed = {piece.post.id: piece.thread for piece in pieces if isinstance(piece, Entry)} if loose else {}
     for entry in loose:
-        entry.thread = f"{prefix}-{_top(entry.post.id, parents, tops)}"
+        top = _top(entry.post.id, parents, tops)
+        entry.thread = placed.get(top) or f"{prefix}-{top}"
     groups = defaultdict(list)
     for piece in pieces:
         groups[piece.thread].append(piece)
-    del pieces, loose
+    del pieces, loose, placed
     for thread in list(groups):
         members = groups.pop(thread)
         if any(isinstance(piece, Entry) and not piece.context for piece in members):

@@ -6,7 +6,8 @@ from pathlib import Path
 _SCHEME = re.compile(r"\s*[a-z][a-z0-9+]+://", re.IGNORECASE)
 # Only well-known hosts may go without a scheme, so that a mistyped path never becomes a request.
 _KNOWN_HOST = re.compile(
-    r"\s*(news\.ycombinator\.com|(\w+\.)?(reddit|twitter|x)\.com|redd\.it|bsky\.app|lobste\.rs)(/|$)", re.IGNORECASE
+    r"\s*(news\.ycombinator\.com|(\w+\.)?(reddit|twitter|x|github)\.com|redd\.it|bsky\.app|lobste\.rs)(/|$)",
+    re.IGNORECASE,
 )
 
 

@@ -19,6 +19,8 @@ _LINES = {"br", "tr", "dt", "dd"}
 _UNSEEN = {"script", "style", "svg", "template", "-comment"}
 # The furniture that Discourse puts around quotes and images.
 _FURNITURE = {"title", "meta", "quote-controls"}
+# Mastodon's "RE: link" in a post that quotes another. The server writes it, for apps that cannot show the quote.
+_QUOTE_LINE = "quote-inline"
 
 # A parser reopens each unclosed one of these in every later paragraph, which can take quadratic time and memory.
 _EMPHASIS = re.compile(r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.IGNORECASE)
@@ -108,6 +110,8 @@ class _Writer:
         """Begin an element, and say whether its children are still to be written."""
         tag = node.tag
         if tag in _UNSEEN or (tag == "div" and node.attributes.get("class") in _FURNITURE):
+            return False
+        if tag in ("p", "span") and _QUOTE_LINE in (node.attributes.get("class") or ""):
             return False
         if tag == "a":
             self.words(_link(node))

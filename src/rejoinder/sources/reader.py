@@ -1,5 +1,6 @@
 """One pass over some sources."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -9,7 +10,7 @@ from typing import IO, Any
 
 from rejoinder.errors import InputError, RejoinderError
 from rejoinder.files import standard
-from rejoinder.sources.assembly import Piece, assemble, group
+from rejoinder.sources.assembly import LeftOut, Piece, assemble, group
 from rejoinder.sources.formats import file_format, folder_format, format_name, read_as, reddit
 from rejoinder.sources.links import is_link
 from rejoinder.sources.opening import opened
@@ -33,6 +34,7 @@ class Reader:
             format_name(options.format)
         self.options = options
         self._waiting: dict[ModuleType, list[Piece]] = {}
+        self._left_out: Counter[str] = Counter()
         self._rows: list[Any] = []
 
     def sources(self, sources: Iterable[str | Path]) -> Iterator[Thread]:
@@ -52,6 +54,8 @@ class Reader:
             if not wanted or thread.id in wanted:
                 unseen.discard(thread.id)
                 yield thread
+        for kind, count in self._left_out.items():
+            self.options.on_note(f"Left out {kind}: {count:,}")
         for name in sorted(unseen):
             self.options.report(InputError(f"no thread has the id {name!r}; check it"))
 
@@ -112,6 +116,8 @@ class Reader:
             for found in read_as(module, source):
                 if isinstance(found, Thread):
                     yield found
+                elif isinstance(found, LeftOut):
+                    self._left_out[found.kind] += 1
                 else:
                     self._hold(module, found)
 

@@ -8,10 +8,9 @@ from rejoinder.text.sentences import WORD, Span, lines, sentences, words
 
 MIN_UNMARKED_QUOTE_WORDS = 7
 UNMARKED_ORIGINAL = re.compile(
-    r"^ *-{2,} ?(?:original message|ursprüngliche nachricht|message d'origine|mensaje original) ?-{2,} *$"
-    r"|^\*?(?:from|von|de|van|da) ?:.*\n(?:.*\n)?"
-    r"\*?(?:sent|date|gesendet|envoy.|enviado(?: el)?|verzonden|inviato) ?:.*$",
-    re.IGNORECASE | re.MULTILINE,
+    r"\n(?:--+ ?(?i:original message|ursprüngliche nachricht|message d'origine|mensaje original) ?--+"
+    r"|\*?(?:From|Von|De|Van|Da) ?:.*\n(?:.*\n)?"
+    r"\*?(?:Sent|Date|Gesendet|Envoy.|Enviado(?: el)?|Verzonden|Inviato) ?:.*)"
 )
 """Where a mail program has put the answered message below the answer, without `> `."""
 

@@ -26,6 +26,7 @@ def _outline(graph: Graph) -> Iterator[str]:
     below: dict[str, list[Edge]] = defaultdict(list)
     for edge in signed:
         below[edge.target.key].append(edge)
+    labeller = {edge.source.key: edge.by for edge in graph.edges}
     arguing = {edge.source.key for edge in signed}
     # Argdown has no neutral relation, so a neutral reply opens a block and names its parent in its data.
     tops = deque(node for node in graph.nodes if node.key not in arguing)
@@ -34,7 +35,7 @@ def _outline(graph: Graph) -> Iterator[str]:
         stack = [(tops.popleft(), "", 0)]
         while stack:
             node, sign, depth = stack.pop()
-            statement = f"[{node.key}]" if node.key in defined else _definition(graph, node)
+            statement = f"[{node.key}]" if node.key in defined else _definition(graph, node, labeller.get(node.key))
             yield f"{'  ' * depth}{sign}{statement}\n"
             if depth < _MAX_DEPTH:
                 edges = reversed(below.pop(node.key, []))
@@ -45,9 +46,9 @@ def _outline(graph: Graph) -> Iterator[str]:
         yield "\n"
 
 
-def _definition(graph: Graph, node: Node) -> str:
+def _definition(graph: Graph, node: Node, by: str | None) -> str:
     post = node.post
-    data = {"author": post.author}
+    data = {"author": post.author, "by": by, "missing": None if node.text else post.missing}
     if node.unit:
         data["role"] = node.unit.role
     elif post.parent is not None and post.polarity not in _SIGNS:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from rejoinder.text.quotations import UNMARKED_ORIGINAL
 from rejoinder.text.sentences import words
-from rejoinder.thread import Post
+from rejoinder.thread import PERSON, Post
 
 RUN = 4
 """The words in a run that shows one text to repeat another."""
@@ -24,7 +24,8 @@ class Comment:
         self.id, self.author = post.id, post.author
         self.number = "".join(_POST_NUMBER.findall(post.id)[-1:])
         """What a link to this comment ends in."""
-        self.can_be_answered = post.argumentative and bool(post.text)
+        # Nothing is put below a bot's post. One that a person leaves out takes its replies along, as they expect.
+        self.can_be_answered = bool(post.text) and (post.argumentative or post.by == PERSON)
         self.time = _seconds(post.time)
         own, quoted = _parted(post.text[:_MAX_CHARACTERS])
         self.linked = [number for link in _ADDRESS.findall(own) for number in _POST_NUMBER.findall(link)[-1:]]

@@ -11,7 +11,8 @@ from rejoinder.errors import FetchError, InputError, RejoinderError
 from rejoinder.sources.fetch.bluesky import Bluesky
 from rejoinder.sources.fetch.client import Client
 from rejoinder.sources.fetch.discourse import Discourse
-from rejoinder.sources.fetch.fetcher import Cost, Fetcher
+from rejoinder.sources.fetch.fetcher import Cost, Fetcher, is_on
+from rejoinder.sources.fetch.github import GitHub
 from rejoinder.sources.fetch.hackernews import HackerNews
 from rejoinder.sources.fetch.lobsters import Lobsters
 from rejoinder.sources.fetch.mastodon import Mastodon
@@ -27,8 +28,8 @@ from rejoinder.thread import Thread
 __all__ = ["Cost", "Poller", "fetch", "is_url", "read_url"]
 
 # Those known by their host come before those known by their path.
-_FETCHERS: tuple[type[Fetcher], ...] = (HackerNews, Reddit, X, Bluesky, Lobsters, Mastodon, Discourse)
-_PLATFORMS = "Hacker News, Reddit, X, Bluesky, Mastodon, Discourse or Lobsters"
+_FETCHERS: tuple[type[Fetcher], ...] = (HackerNews, Reddit, X, Bluesky, Lobsters, GitHub, Mastodon, Discourse)
+_PLATFORMS = "Hacker News, Reddit, X, Bluesky, Mastodon, Discourse, Lobsters or GitHub"
 
 
 def read_url(url: str, *, transport: httpx.BaseTransport | None = None, **options: Any) -> Iterator[Thread]:
@@ -105,6 +106,10 @@ def _fetcher(url: str, client: Client) -> Fetcher:
     for fetcher in _FETCHERS:
         if named == fetcher.PLATFORM if named else fetcher.claims(link):
             return fetcher(client, link)
+    if is_on(link, "youtube.com", "youtu.be"):
+        raise InputError(
+            "save the comments with `yt-dlp --write-comments --skip-download LINK`, and give the .info.json"
+        )
     if named:
         raise InputError(f"{named} is a format of files; download the file, or leave --from out")
     raise InputError(f"this is not a link to a thread on {_PLATFORMS}; name its platform with --from, or give a file")

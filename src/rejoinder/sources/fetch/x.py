@@ -111,7 +111,7 @@ class X(Fetcher):
                 raise
             self.fail(error)
         else:
-            if not complete and not self.matches:
+            if not complete and not self.paid:
                 raise InputError(f"{self.limit:,} posts do not pay for a page of this search; raise --fetch-limit")
             if not complete:
                 self.options.on_note(f"More posts match than the newest {len(self.matches):,}; raise --fetch-limit.")
@@ -161,7 +161,7 @@ class X(Fetcher):
             if archive:
                 self.client.pause(1)
             found = page.get("data") or []
-            self.matches += [] if root else [post["conversation_id"] for post in found]
+            self.matches += [] if root else [post["conversation_id"] for post in found if not x.reposted_id(post)]
             if root and found:
                 self.newest[root] = max([self.newest.get(root, "0"), *(post["id"] for post in found)], key=int)
             token = page.get("meta", {}).get("next_token")

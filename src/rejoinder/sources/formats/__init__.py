@@ -13,6 +13,7 @@ Folders         claims_folder(path: Path) -> bool
 
 A format yields checked threads, or else pieces, which are joined with those of neighbouring files. One that yields
 pieces has the constants PLATFORM and PREFIX (of thread ids). Tables join their own files, by `gather` and `join`.
+In place of a record that is nobody's post, a format yields `LeftOut`.
 """
 
 from collections.abc import Iterator
@@ -22,7 +23,7 @@ from pathlib import Path
 from types import ModuleType
 
 from rejoinder.errors import InputError
-from rejoinder.sources.assembly import Entry, Piece
+from rejoinder.sources.assembly import Entry, LeftOut, Piece
 from rejoinder.sources.plumbing.inputs import Input, expecting_shape
 from rejoinder.sources.plumbing.streams import UnknownFormat
 from rejoinder.thread import Thread
@@ -38,16 +39,24 @@ _MODULES = {
     "mastodon": "mastodon",
     "discourse": "discourse",
     "lobsters": "lobsters",
+    "github": "github",
+    "youtube": "youtube",
+    "slack": "slack",
+    "discord": "discord",
     "arguebuf": "arguebuf",
     "aif": "aif",
     "kialo": "kialo",
     "brat": "brat",
+    "mail": "mail",
+    "argdown": "argdown",
+    "polis": "polis",
     "table": "tables",
     "text": "text",
 }
 _FOLDER_MODULES = {"corpus": "corpus_folder"}
 _ALIASES = {"hn": "hackernews", "pushshift": "reddit", "twitter": "x", "twarc": "x", "xaif": "aif", "txt": "text"}
 _ALIASES |= {"csv": "table", "tsv": "table", "xlsx": "table", "xml": "table"}
+_ALIASES |= {"mbox": "mail", "pipermail": "mail", "yt-dlp": "youtube", "pol.is": "polis"}
 
 FILE_FORMATS = tuple(_MODULES)
 NAMES = (*_MODULES, *_FOLDER_MODULES)
@@ -86,7 +95,7 @@ def folder_format(path: Path, given: str | None) -> ModuleType | None:
     return next((module for module in modules if module.claims_folder(path)), None)
 
 
-def read_as(module: ModuleType, source: Input) -> Iterator[Thread | Piece]:
+def read_as(module: ModuleType, source: Input) -> Iterator[Thread | Piece | LeftOut]:
     """Everything in a file of this format."""
     posts = 0
     for found in _parsed(module, source) if hasattr(module, "parse") else _read_whole(module, source):
@@ -95,16 +104,16 @@ def read_as(module: ModuleType, source: Input) -> Iterator[Thread | Piece]:
         yield found
 
 
-def _read_whole(module: ModuleType, source: Input) -> Iterator[Thread | Piece]:
+def _read_whole(module: ModuleType, source: Input) -> Iterator[Thread | Piece | LeftOut]:
     with expecting_shape():
         yield from module.read(source)
 
 
-def _parsed(module: ModuleType, source: Input) -> Iterator[Thread | Piece]:
+def _parsed(module: ModuleType, source: Input) -> Iterator[Thread | Piece | LeftOut]:
     for record in source.records():
         if isinstance(listed := record.value.get("posts"), list):
             source.check_size(len(listed))
-        found: list[Thread | Piece] = []
+        found: list[Thread | Piece | LeftOut] = []
         with source.at(record.place):
             # Any more would be past the limit, even with a stub or a parent beside each post.
             most = source.options.max_posts and 2 * source.options.max_posts + 2

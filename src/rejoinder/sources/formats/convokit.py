@@ -53,7 +53,11 @@ def about(data: dict[str, Any]) -> tuple[str | None, int | None]:
 
 def parse_utterance(record: dict[str, Any], known: Conversations) -> Entry:
     """The entry for one line of `utterances.jsonl`. Older corpora say `root` and `user`."""
-    conversation = str(record["conversation_id"] if "conversation_id" in record else record["root"])
+    conversation = _id(record["conversation_id"] if "conversation_id" in record else record["root"])
+    parent = _id(record.get("reply_to", record.get("reply-to")))
+    if parent == _id(record["id"]):
+        # Some corpora say this of a post whose parent they lost.
+        parent = None if conversation == parent else conversation
     meta = record.get("meta") or {}
     speaker = record.get("speaker", record.get("user"))
     speaker = speaker.get("id") if isinstance(speaker, dict) else speaker
@@ -62,7 +66,7 @@ def parse_utterance(record: dict[str, Any], known: Conversations) -> Entry:
     stamp = record.get("timestamp")
     post = Post(
         id=record["id"],
-        parent=record.get("reply_to", record.get("reply-to")),
+        parent=parent,
         author=None if speaker == "[deleted]" else speaker,
         text=text,
         # Corpora of speech number their turns here.
@@ -70,8 +74,15 @@ def parse_utterance(record: dict[str, Any], known: Conversations) -> Entry:
         votes=meta["score"] if isinstance(meta.get("score"), int) else None,
         missing=gone,
     )
-    title, total = known.get(conversation, (None, None)) if post.parent is None else (None, None)
-    return Entry(post=post, thread=f"{PREFIX}-{conversation}", title=title, total=total)
+    title, total = known.get(conversation or "", (None, None)) if post.parent is None else (None, None)
+    return Entry(post=post, thread=conversation and f"{PREFIX}-{conversation}", title=title, total=total)
+
+
+def _id(value: object) -> str | None:
+    """A corpus that went through pandas has NaN for a missing id, and floats for the others in its column."""
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else None
+    return None if value is None or value == "" else str(value)
 
 
 def _is_utterance(record: dict[str, Any]) -> bool:

@@ -18,7 +18,7 @@ _WITHHELD = ("[dead]", "[flagged]", "[delayed]", "[deleted]")
 
 def recognises(record: dict[str, Any]) -> bool:
     is_item = record.get("type") in _TYPES and any(key in record for key in ("by", "kids", "deleted", "dead"))
-    is_tree = "children" in record and "parent_id" in record and "points" in record
+    is_tree = "children" in record and "points" in record and ("parent_id" in record or record.get("type") in _TYPES)
     return ("id" in record and (is_item or is_tree)) or ("hits" in record and "nbHits" in record)
 
 
@@ -54,8 +54,8 @@ def _hit(hit: dict[str, Any]) -> Entry:
 
 
 def _algolia(node: dict[str, Any], item: Any, text: str | None, root: Any) -> Entry:
-    parent = node.get("parent_id")
-    post = _post(item, parent, node.get("author"), text, node.get("created_at"), node.get("points"), None)
+    parent, time = node.get("parent_id"), node.get("created_at") or node.get("created_at_i")
+    post = _post(item, parent, node.get("author"), text, time, node.get("points"), None)
     title = html.unescape(node.get("title") or "") or None
     return Entry(post=post, thread=f"{PREFIX}-{root}", root=str(root), title=title, total=node.get("num_comments"))
 

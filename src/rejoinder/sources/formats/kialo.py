@@ -11,11 +11,12 @@ from rejoinder.sources.plumbing.inputs import Input
 from rejoinder.thread import PERSON, Polarity, Post, Thread, check
 
 _TITLE = "Discussion Title:"
-_CLAIM = re.compile(r"(\d{1,9}(?:\.\d{1,9})*)\.(?:\s+|$)(?:(Pro|Con|Thesis):\s*)?(.*)")
+_CLAIM = re.compile(r"(\d{1,9}(?:\.\d{1,9})*)\.(?:\s+|$)(?:(Pro|Con|Contra|Thesis|Question):\s*)?(.*)")
 _REFERENCE = re.compile(r"-> See (\d+(?:\.\d+)*)\.?")
 # Colours, as a terminal program leaves them in text that was piped through it. grep also clears to the line's end.
 _COLOUR = re.compile(r"\x1b(?:\[[\d;:]*[mK]|\(B)")
-_SIDES: dict[str, Polarity] = {"Pro": "support", "Con": "attack"}
+_SIDES: dict[str, Polarity] = {"Pro": "support", "Con": "attack", "Contra": "attack"}
+_ELSEWHERE = re.compile(r"-> See discussion #\d+:\s*")
 _QUESTION = "0"
 
 
@@ -41,6 +42,7 @@ def read(source: Input) -> Iterator[Thread]:
         if reference := _REFERENCE.fullmatch(text):
             # The same claim stands in two places. One in another discussion is not in the file.
             text = texts.get(reference[1], "")
+        text = _ELSEWHERE.sub("", text)
         post = Post(id=number, parent=number.rpartition(".")[0] or None, text=text, missing=None if text else "linked")
         if post.parent and claim.side in _SIDES:
             post.polarity, post.by = _SIDES[claim.side], PERSON
@@ -57,12 +59,13 @@ def read(source: Input) -> Iterator[Thread]:
 
 def _outline(source: Input) -> tuple[str | None, dict[str, _Claim]]:
     title = None
+    has_heading = False
     found: dict[str, _Claim] = {}
     claim = None
     for place, line in enumerate(map(_plain, source.lines()), 1):
         opening = _CLAIM.fullmatch(line)
         if not found and line.startswith(_TITLE):
-            title = line.removeprefix(_TITLE).strip() or None
+            title, has_heading = line.removeprefix(_TITLE).strip() or None, True
         elif line == "Sources:":
             claim = None
         elif opening and (opening[2] or _comes_next(opening[1], found)):
@@ -74,6 +77,8 @@ def _outline(source: Input) -> tuple[str | None, dict[str, _Claim]]:
             claim = found[number] = _Claim(number, opening[2], [opening[3]])
         elif claim:
             claim.lines.append(line)
+        elif has_heading and not found:
+            title = title or line or None
     return title, found
 
 

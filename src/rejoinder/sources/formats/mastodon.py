@@ -24,7 +24,9 @@ def parse(record: dict[str, Any], name: str = "") -> Iterator[Entry]:
         return
     ancestors, descendants = ([entry(status) for status in record[side]] for side in ("ancestors", "descendants"))
     yield from ancestors
-    if ancestors and descendants and (own := descendants[0].post.parent):
+    listed = {below.post.id for below in (*ancestors, *descendants)}
+    own = next((below.post.parent for below in descendants if below.post.parent not in listed), None)
+    if ancestors and own:
         # A context leaves out its own status, which joins the two lists.
         yield Entry(post=placeholder(own, ancestors[-1].post.id))
     yield from descendants

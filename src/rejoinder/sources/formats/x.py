@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rejoinder.sources.assembly import Entry
+from rejoinder.sources.assembly import Entry, LeftOut
 from rejoinder.sources.markup import plain_text, unescape
 from rejoinder.sources.times import iso_time
 from rejoinder.thread import Post
@@ -12,29 +12,42 @@ PLATFORM = PREFIX = "x"
 
 _V2_KEYS = ("referenced_tweets", "referenced_posts", "public_metrics", "edit_history_tweet_ids")
 _INTERACTIONS = ("like_count", "reply_count", "quote_count", "retweet_count", "repost_count")
+_REPOST = LeftOut("reposts, whose originals are read where the file has them")
 
 
 def recognises(record: dict[str, Any]) -> bool:
     if "data" in record:
         first = record["data"][0] if isinstance(record["data"], list) and record["data"] else record["data"]
         return isinstance(first, dict) and _is_v2(first)
+    if isinstance(record.get("statuses"), list):
+        return "search_metadata" in record or any("id_str" in status for status in record["statuses"][:1])
     is_empty_page = isinstance(record.get("meta"), dict) and "result_count" in record["meta"]
     return is_empty_page or _is_v2(record) or ("id_str" in record and "user" in record)
 
 
-def parse(record: dict[str, Any], name: str = "") -> Iterator[Entry]:
-    if "id_str" in record:
-        yield _from_v1(record)
-    elif "data" in record or "meta" in record:
+def parse(record: dict[str, Any], name: str = "") -> Iterator[Entry | LeftOut]:
+    if "id_str" in record or "statuses" in record:
+        for status in record.get("statuses", [record]):
+            yield from [_REPOST] if "retweeted_status" in status else []
+            yield _from_v1(status.get("retweeted_status") or status)
+        return
+    if "data" in record or "meta" in record:
         included = record.get("includes") or {}
         names = {user["id"]: user["username"] for user in included.get("users", ())}
-        data = record.get("data") or []
-        yield from (entry(post, names) for post in (data if isinstance(data, list) else [data]))
-        yield from (entry(post, names, context=True) for post in included.get("tweets") or included.get("posts") or ())
+        posts = record.get("data") or []
+        posts = posts if isinstance(posts, list) else [posts]
+        others = included.get("tweets") or included.get("posts") or ()
     else:
-        yield entry(record, {})
         # A flat file has the posts that one refers to inside it.
-        yield from (entry(other, {}, context=True) for other in _references(record) if "text" in other)
+        names, posts, others = {}, [record], [other for other in _references(record) if "text" in other]
+    reposted = set(map(reposted_id, posts))
+    yield from (_REPOST if reposted_id(post) else entry(post, names) for post in posts)
+    yield from (entry(post, names, context=post["id"] not in reposted) for post in others if not reposted_id(post))
+
+
+def reposted_id(post: dict[str, Any]) -> str | None:
+    """The post that this one only passes on, with its text cut short."""
+    return next((other["id"] for other in _references(post) if other["type"] == "retweeted"), None)
 
 
 def entry(post: dict[str, Any], names: Mapping[str, str], *, context: bool = False) -> Entry:

@@ -82,7 +82,7 @@ class Input:
 
     def lines(self) -> Iterator[str]:
         """Every line, with its end."""
-        for number, line in enumerate(self._raw_lines(), 1):
+        for number, line in enumerate(self.undecoded_lines(), 1):
             try:
                 yield check_decoded(line)
             except InputError as error:
@@ -126,7 +126,8 @@ class Input:
         except InputError as error:
             self.report(place, error)
 
-    def _raw_lines(self) -> Iterator[str]:
+    def undecoded_lines(self) -> Iterator[str]:
+        """Every line, with a surrogate for each byte that is not in the file's encoding."""
         yield from self.head
         yield from self._lines
         if self._failure:
@@ -134,7 +135,7 @@ class Input:
 
     @cached_property
     def _records(self) -> Iterator[Record]:
-        return json_records(self._raw_lines())
+        return json_records(self.undecoded_lines())
 
 
 @contextmanager

@@ -1,0 +1,111 @@
+"""From the body of a message to what its author wrote, with the quotations that it answers point by point."""
+
+import re
+from functools import lru_cache
+
+from rejoinder.text.quotations import UNMARKED_ORIGINAL
+
+# Most patterns open with a line break, which lets a search skip ahead.
+_ENDING = re.compile(r"\n(?:-+ next part -+\n|\s?\[\[alternative HTML|_{20,}\n(?:.*\n){0,2}?.*listinfo)")
+_SIGNATURE = re.compile(r"\n-- ?\n")
+_QUOTATION = re.compile(r"(\n>.*(?:\n>.*)*)")
+_OTHER_MARK = re.compile(r"\n(?: {1,2}>|\|(?!.*\|\n)|\s{0,4}[A-Z]{2,4}>)(?=[ >|\n])")
+_ATTRIBUTION = re.compile(
+    r"(?:\n(?:On|Am|Le|El|Den|Op|Il|Em|W dniu) .*\d.*)?\n.*(?:(?:wrote|writes|a .crit|escribi.|escreveu|scritto) ?[:,]"
+    r"|(?:schrieb|skrev|schreef|napisa).*:|\d:\d\d.*>:)\Z"
+)
+_CLOSING = re.compile(
+    r"(?:(?:With |All the |My )?(?:[Bb]ests?|[Kk]ind|[Ww]arm|Many)(?: regards| wishes| thanks)?|Regards|Cheers"
+    r"|Sincerely|Yours|HTH|(?:Thanks|Thank you)(?: again| in advance| a lot)?|Sent from my .*)(?:[,.!] *(?:[A-Z]\w*)?)?"
+)
+_SAYS_MORE = re.compile(r"^(?:\W*[Pp]\.? ?[Ss]\b|\[\d\]|\*+:? |```|[A-Z]\w*> )| [a-z]+[?:] *$", re.MULTILINE)
+_POINTS_BELOW = re.compile(r"in-?line|below", re.IGNORECASE)
+_WRAP = re.compile(r"\n(?![\s>*#-]|\d+[.)] )(?:(?<=.{55}\n)|(?=[a-z])(?<=.{30}[a-z,]\n))")
+_BLANK_LINES = re.compile(r"\n\n\n+")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_SIGNATURE_LINES = 30
+_PROMPT_LINES = 3
+
+
+def own_text(body: str, author: str | None, *, is_answer: bool) -> str:
+    """The text, unwrapped, without its signature, the list's footer and the quotation that trails it."""
+    body = "\n" + body.replace("\n> wrote:", "> wrote:")
+    if ending := _ENDING.search(body):
+        body = body[: ending.start()]
+    if is_answer:
+        body = _above_original(_OTHER_MARK.sub("\n>", body))
+    # The author's passages, with a quotation between each two.
+    parts = _QUOTATION.split(body)
+    length = sum(map(len, parts[::2]))
+    parts[:-1:2] = map(_above_attribution, parts[:-1:2])
+    is_introduced = sum(map(len, parts[::2])) < length
+    parts[-1] = _above_signature(parts[-1])
+    if is_answer and any(map(str.strip, parts[::2])):
+        # A few lines that open with ">" and that nothing introduces may have been typed at a prompt.
+        while (
+            not parts[-1].strip("\n\t [.]") and parts[1:] and (is_introduced or parts[-2].count("\n") > _PROMPT_LINES)
+        ):
+            del parts[-2:]
+    parts[-1] = _above_closing(_above_signature(parts[-1]), author or "", any(map(str.strip, parts[:-1:2])))
+    passages = (_quoted(part) if place % 2 else _unwrapped(part) for place, part in enumerate(parts))
+    return _BLANK_LINES.sub("\n\n", "\n\n".join(filter(None, passages)))
+
+
+def _above_original(body: str) -> str:
+    """Some programs mark only where the answered message begins. An answer that is written into it keeps it."""
+    if not (found := UNMARKED_ORIGINAL.search(body)):
+        return body
+    above, below = body[: found.start()], body[found.end() :].partition("\n\n")[2].lstrip()
+    is_on_top = above.strip() and not _POINTS_BELOW.search(above[:400]) and not below.startswith(">")
+    return above.rstrip("_-\n ") if is_on_top else body
+
+
+def _above_attribution(text: str) -> str:
+    """Without the "On Monday, Ann wrote:" that leads into a quotation."""
+    own = text.rstrip()
+    found = _ATTRIBUTION.search(own, max(len(own) - 250, 0)) if own.endswith((":", ",")) else None
+    return own[: found.start()] if found else text
+
+
+def _above_signature(text: str) -> str:
+    found = _SIGNATURE.search(text)
+    return text[: found.start()] if found and _is_signature(text[found.end() :]) else text
+
+
+def _above_closing(text: str, author: str, has_more: bool) -> str:
+    """Without the author's name on a line of its own, the "Best," above it and the address below."""
+    lines = text.rstrip().rsplit("\n", _SIGNATURE_LINES)
+    names = _names(author)
+    end = next((at for at, line in enumerate(lines) if len(line) < 50 and line.strip("-/~., ").lower() in names), None)
+    if end is None or not _is_signature("\n".join(lines[end + 1 :])):
+        end = len(lines)
+    above, _, last = "\n".join(lines[:end]).rstrip().rpartition("\n")
+    kept = above if _CLOSING.fullmatch(last.strip()) and (has_more or len(above.split()) > 3) else f"{above}\n{last}"
+    return kept if has_more or len(kept.split()) > 3 else text
+
+
+@lru_cache(maxsize=4096)
+def _names(author: str) -> frozenset[str]:
+    names = {author.lower(), *author.lower().replace(",", " ").split()} - {""}
+    # Pipermail writes a question mark for each letter outside ASCII.
+    return frozenset(names | {_NOT_ASCII.sub("?", name) for name in names})
+
+
+def _is_signature(text: str) -> bool:
+    return text.strip().count("\n") <= _SIGNATURE_LINES and not _SAYS_MORE.search(text)
+
+
+def _unwrapped(text: str) -> str:
+    if " \n" in text:
+        text = "\n".join(map(str.rstrip, text.split("\n")))
+    return _WRAP.sub(" ", text.strip("\n").rstrip())
+
+
+def _quoted(quotation: str) -> str:
+    """What is quoted at first hand. What that quotes in turn was said further up."""
+    lines = "\n".join(map(str.strip, quotation.split("\n>"))).replace("\n|", "\n>")
+    passages = _QUOTATION.split(lines)[::2]
+    first_hand = _unwrapped("\n".join([*map(_above_attribution, passages[:-1]), passages[-1]]))
+    if not first_hand:
+        return quotation.strip() if lines.strip("\n> ") else ""
+    return "\n".join(f"> {line}" if line else "" for line in first_hand.split("\n"))
