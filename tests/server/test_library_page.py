@@ -78,8 +78,9 @@ def test_x_is_paid_for_only_after_asking_and_every_fetch_is_counted(page, server
         id = app.add(site.link(root))
     monkeypatch.setattr(X, "LIMIT", 100)
     with server() as app:
-        open_thread(page, app, id)
+        paste(page, app, site.link(root))
         expect_cost()
+        assert site.billed == 4
         warning = page.get_by_role("dialog")
         for action in ("Refresh", "Follow live"):
             billed = site.billed

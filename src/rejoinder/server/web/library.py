@@ -81,7 +81,7 @@ class Library:
             return item
 
     def add_link(self, link: str, follow: bool) -> Listing:
-        """Add a link, or fetch it again if the library has it."""
+        """Add a link, or fetch it again if the library has it and that is free."""
         link = with_scheme(link)
         identity, price = self._following.target(link)
         with self.jobs.admitting() as place, self._lock:
@@ -96,7 +96,8 @@ class Library:
             item = self.item(listing.id)
             if follow:
                 item.record(following=True)
-            self._following.fetch(item, place)
+            if follow or not (price and item.source):
+                self._following.fetch(item, place)
         return item.listing
 
     def add_threads(

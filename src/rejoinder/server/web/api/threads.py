@@ -47,7 +47,7 @@ async def list_threads(
 
 @router.post("/threads", status_code=202, responses=problems(400, 429))
 def add_link(link: NewLink, library: TheLibrary) -> Listing:
-    """Fetch and mine a link. One that the library has is fetched again, and keeps its corrections."""
+    """Fetch and mine a link. One that the library has keeps its corrections, and is fetched again if that is free."""
     if len(link.url) > LONGEST_LINK or len(link.url.split()) > 1:
         raise InputError("this is text, not a link; paste the link alone, or save the text as a file and drop that")
     return library.add_link(link.url, link.follow)
