@@ -7,10 +7,12 @@ import argparse
 import csv
 import io
 import json
+import re
 import resource
 import tempfile
 import textwrap
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from benchmarks.sources import convert, copies
@@ -88,6 +90,13 @@ def mail(threads: list[Thread]) -> str:
     return "".join(messages)
 
 
+def real_mail(data: Path, threads: list[Thread]) -> str:
+    """A real archive, repeated under new ids. Its messages are three times as long."""
+    archive = (data / "threads" / "mbox" / "r-package-devel-2017q3.mbox").read_text(encoding="utf-8")
+    repeats = len(posts_of(threads)) // archive.count("\nMessage-ID:") + 1
+    return "".join(re.sub(r"<(?=[^<>\s]+@)", f"<{number}.", archive) for number in range(repeats))
+
+
 def argdown(threads: list[Thread]) -> str:
     argued = [
         Thread(id=it.id, posts=[post.model_copy(update={"polarity": post.parent and "attack"}) for post in it.posts])
@@ -119,7 +128,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for size in arguments.posts:
         threads = list(copies(arguments.data, size))
-        for name, write in WRITERS.items():
+        for name, write in (WRITERS | {"real.mbox": partial(real_mail, arguments.data)}).items():
             with tempfile.TemporaryDirectory() as folder:
                 (path := Path(folder) / name).write_text(write(threads), encoding="utf-8", newline="")
                 before = cpu_seconds()

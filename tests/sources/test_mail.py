@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rejoinder
-from rejoinder.sources.formats import mail
 from rejoinder.sources.formats.mail_text import own_text
+from rejoinder.sources.plumbing import inputs
 from tests.sources.helpers import only, outline
 
 ANSWER = "Shops there would lose their deliveries."
@@ -27,9 +27,10 @@ OPENING = message(1, "Close it.\n\nFrom 10:00 on\nit is quiet.", "[town] Mill St
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
-@pytest.mark.parametrize("lines_at_once", [1, 2, 5, 20_000])
-def test_an_archive_gives_a_thread_for_each_subject(saved, monkeypatch, end, lines_at_once):
-    monkeypatch.setattr(mail, "_LINES_AT_ONCE", lines_at_once)
+@pytest.mark.parametrize("block", [1, 70, 200, 20_000])
+def test_an_archive_gives_a_thread_for_each_subject(saved, monkeypatch, end, block):
+    monkeypatch.setattr(inputs, "_HEAD_LINES", 3)
+    monkeypatch.setattr(inputs, "_BLOCK_CHARACTERS", block)
     text = OPENING + message(2, above=[1]) + message(4, above=[1, 2, 3]) + message(5, "New.", "Library", [1])
     first, second = rejoinder.read(saved("2024-March.txt", text.replace("\n", end)))
     assert outline(first) == [

@@ -1,6 +1,7 @@
 """The command line. Command modules import only click until they run, which keeps `--help` quick."""
 
 import os
+import gc
 import signal
 import sys
 from difflib import get_close_matches
@@ -77,4 +78,6 @@ def main() -> None:
     _fill_closed_streams()
     # Being told to stop unwinds like Ctrl-C, so that no draft is left behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Reading makes many objects and no garbage. Searching them as often as Python would takes a third of the time.
+    gc.set_threshold(100_000)
     rejoinder(sys.argv[1:], prog_name="rejoinder")

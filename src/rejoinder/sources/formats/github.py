@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 from zlib import crc32
 
@@ -14,6 +15,7 @@ PLATFORM = PREFIX = "github"
 
 _ROOT = "opening"
 _ADDRESS = re.compile(r"(?:/([\w.-]+)/([\w.-]+))?/(issues|pulls?|discussions)/(\d+)(?=$|[/#?])")
+_in_address = lru_cache(maxsize=64)(_ADDRESS.search)
 _ADDRESS_KEYS = ("issue_url", "pull_request_url", "html_url", "url")
 _ANCHOR = re.compile(r"#(issuecomment-|discussion_r|r|pullrequestreview-|discussioncomment-)(\d+)$")
 # Comments, reviews and comments on code are numbered apart.
@@ -58,8 +60,8 @@ def _is_githubs(item: dict[str, Any]) -> bool:
 
 
 def _inside(item: dict[str, Any], keys: tuple[str, ...]) -> Iterator[tuple[str, dict[str, Any]]]:
-    for key in keys:
-        value = item.get(key)
+    for key in filter(item.__contains__, keys):
+        value = item[key]
         if isinstance(value, dict | list):
             yield from ((key, it) for it in (value if isinstance(value, list) else [value]) if isinstance(it, dict))
 
@@ -80,8 +82,8 @@ def _comments(item: dict[str, Any], above: str | None = None) -> Iterator[tuple[
 
 
 def _place(item: dict[str, Any]) -> re.Match[str] | None:
-    addresses = (item[key] for key in _ADDRESS_KEYS if isinstance(item.get(key), str))
-    return next(filter(None, map(_ADDRESS.search, addresses)), None)
+    addresses = (item[key].partition("#")[0] for key in _ADDRESS_KEYS if isinstance(item.get(key), str))
+    return next(filter(None, map(_in_address, addresses)), None)
 
 
 def _thread(items: list[dict[str, Any]], name: str) -> tuple[str, bool]:

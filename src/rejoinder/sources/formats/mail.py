@@ -9,7 +9,6 @@ from email.header import decode_header, make_header
 from email.message import Message
 from email.utils import parseaddr
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
 
@@ -41,7 +40,6 @@ _OLD_STYLE = re.compile(r"[^<(]*\((.+)\)")
 _VIA = re.compile(r" via \S.*$")
 _ESCAPED_FROM = re.compile(r"\n>(?=From )")
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_LINES_AT_ONCE = 20_000
 
 
 class _Mail(NamedTuple):
@@ -74,11 +72,11 @@ def read(source: Input) -> Iterator[Entry]:
 
 def _messages(source: Input) -> Iterator[str]:
     """Each message, with its envelope. The `mailbox` module would need a plain file on disk."""
-    lines, rest = source.undecoded_lines(), ["\n"]
-    while chunk := "".join(islice(lines, _LINES_AT_ONCE)).replace("\r\n", "\n"):
+    rest = ["\n"]
+    for block in source.undecoded_blocks():
         # An envelope is known by the line after it, which may have come only now.
         earlier, newline, last = rest.pop()[:-1].rpartition("\n")
-        first, *others = _SEPARATOR.split(f"{newline}{last}\n{chunk}")
+        first, *others = _SEPARATOR.split(f"{newline}{last}\n" + block.replace("\r\n", "\n"))
         rest += [earlier, first]
         if others:
             yield from filter(str.strip, ["".join(rest), *others[:-1]])

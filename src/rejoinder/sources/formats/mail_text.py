@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import repeat
 
 from rejoinder.text.quotations import UNMARKED_ORIGINAL
 
@@ -11,14 +12,14 @@ _SIGNATURE = re.compile(r"\n-- ?\n")
 _QUOTATION = re.compile(r"(\n>.*(?:\n>.*)*)")
 _OTHER_MARK = re.compile(r"\n(?: {1,2}>|\|(?!.*\|\n)|\s{0,4}[A-Z]{2,4}>)(?=[ >|\n])")
 _ATTRIBUTION = re.compile(
-    r"(?:\n(?:On|Am|Le|El|Den|Op|Il|Em|W dniu) .*\d.*)?\n.*(?:(?:wrote|writes|a .crit|escribi.|escreveu|scritto) ?[:,]"
-    r"|(?:schrieb|skrev|schreef|napisa).*:|\d:\d\d.*>:)\Z"
+    r"(?:wrote|writes|a .crit|escribi.|escreveu|scritto) ?[:,]$|(?:schrieb|skrev|schreef|napisa).*:$|:\d\d.*>:$"
 )
+_DATED = re.compile(r"(?:On|Am|Le|El|Den|Op|Il|Em|W dniu) .*\d")
 _CLOSING = re.compile(
     r"(?:(?:With |All the |My )?(?:[Bb]ests?|[Kk]ind|[Ww]arm|Many)(?: regards| wishes| thanks)?|Regards|Cheers"
     r"|Sincerely|Yours|HTH|(?:Thanks|Thank you)(?: again| in advance| a lot)?|Sent from my .*)(?:[,.!] *(?:[A-Z]\w*)?)?"
 )
-_SAYS_MORE = re.compile(r"^(?:\W*[Pp]\.? ?[Ss]\b|\[\d\]|\*+:? |```|[A-Z]\w*> )| [a-z]+[?:] *$", re.MULTILINE)
+_SAYS_MORE = re.compile(r"\n(?:\W{0,3}[Pp]\.? ?[Ss]\b|\[\d\]|\*+:? |```|[A-Z]\w*> |(?<=[a-z][?:]\n))")
 _POINTS_BELOW = re.compile(r"in-?line|below", re.IGNORECASE)
 _WRAP = re.compile(r"\n(?![\s>*#-]|\d+[.)] )(?:(?<=.{55}\n)|(?=[a-z])(?<=.{30}[a-z,]\n))")
 _BLANK_LINES = re.compile(r"\n\n\n+")
@@ -62,9 +63,11 @@ def _above_original(body: str) -> str:
 
 def _above_attribution(text: str) -> str:
     """Without the "On Monday, Ann wrote:" that leads into a quotation."""
-    own = text.rstrip()
-    found = _ATTRIBUTION.search(own, max(len(own) - 250, 0)) if own.endswith((":", ",")) else None
-    return own[: found.start()] if found else text
+    above, _, last = text.rstrip().rpartition("\n")
+    if not (last.endswith(("wrote:", "writes:")) or (last.endswith((":", ",")) and _ATTRIBUTION.search(last[-200:]))):
+        return text
+    further, _, wrapped = above.rpartition("\n")
+    return further if _DATED.match(wrapped) and not _DATED.match(last) else above
 
 
 def _above_signature(text: str) -> str:
@@ -75,9 +78,9 @@ def _above_signature(text: str) -> str:
 def _above_closing(text: str, author: str, has_more: bool) -> str:
     """Without the author's name on a line of its own, the "Best," above it and the address below."""
     lines = text.rstrip().rsplit("\n", _SIGNATURE_LINES)
-    names = _names(author)
-    end = next((at for at, line in enumerate(lines) if len(line) < 50 and line.strip("-/~., ").lower() in names), None)
-    if end is None or not _is_signature("\n".join(lines[end + 1 :])):
+    bare = list(map(str.strip, map(str.lower, lines), repeat("-/~., ")))
+    end = min(map(bare.index, _names(author).intersection(bare)), default=len(lines))
+    if not _is_signature("\n".join(lines[end + 1 :])):
         end = len(lines)
     above, _, last = "\n".join(lines[:end]).rstrip().rpartition("\n")
     kept = above if _CLOSING.fullmatch(last.strip()) and (has_more or len(above.split()) > 3) else f"{above}\n{last}"
@@ -92,7 +95,7 @@ def _names(author: str) -> frozenset[str]:
 
 
 def _is_signature(text: str) -> bool:
-    return text.strip().count("\n") <= _SIGNATURE_LINES and not _SAYS_MORE.search(text)
+    return text.strip().count("\n") <= _SIGNATURE_LINES and not _SAYS_MORE.search(f"\n{text}\n")
 
 
 def _unwrapped(text: str) -> str:
@@ -108,4 +111,4 @@ def _quoted(quotation: str) -> str:
     first_hand = _unwrapped("\n".join([*map(_above_attribution, passages[:-1]), passages[-1]]))
     if not first_hand:
         return quotation.strip() if lines.strip("\n> ") else ""
-    return "\n".join(f"> {line}" if line else "" for line in first_hand.split("\n"))
+    return "\n".join([line and f"> {line}" for line in first_hand.split("\n")])

@@ -107,13 +107,15 @@ def _entry(message: dict[str, Any], thread: str, names: dict[str, str]) -> Entry
 
 
 def _text(source: str, names: dict[str, str]) -> str:
-    def shown(found: re.Match[str]) -> str:
-        sign, target, label = found.groups()
-        if sign == "@":
-            return f"@{names.get(target) or label or target}"
-        if sign:
-            return {"#": "#", "!": "@"}[sign] + (label or target).lstrip("@")
-        return target if not label or label in target else f"{label} ({target})"
+    text = unescape(_MARKUP.sub(lambda found: _shown(found, names), source) if "<" in source else source)
+    text = _FENCE.sub("\n```\n", text) if "```" in text else text
+    return plain_text(_QUOTE.sub("> ", text) if ">" in text else text)
 
-    text = unescape(_MARKUP.sub(shown, source))
-    return plain_text(_QUOTE.sub("> ", _FENCE.sub("\n```\n", text) if "```" in text else text))
+
+def _shown(found: re.Match[str], names: dict[str, str]) -> str:
+    sign, target, label = found.groups()
+    if sign == "@":
+        return f"@{names.get(target) or label or target}"
+    if sign:
+        return {"#": "#", "!": "@"}[sign] + (label or target).lstrip("@")
+    return target if not label or label in target else f"{label} ({target})"

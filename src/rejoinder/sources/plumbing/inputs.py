@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path, PurePath
@@ -22,6 +22,7 @@ SHAPE_ERRORS = (LookupError, TypeError, AttributeError, ValueError, OverflowErro
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _OPENS_LIKE_JSON = re.compile(r'\s*(null\s+)*(\[\s*)*(\{\s*("|\}|$)|\]\s*$|null\s*,|$)')
 _HEAD_LINES = 30
+_BLOCK_CHARACTERS = 1 << 18
 _SAMPLE_RECORDS = 10
 
 
@@ -82,11 +83,20 @@ class Input:
 
     def lines(self) -> Iterator[str]:
         """Every line, with its end."""
-        for number, line in enumerate(self.undecoded_lines(), 1):
+        for number, line in enumerate(self._raw_lines(), 1):
             try:
                 yield check_decoded(line)
             except InputError as error:
                 raise InputError(f"line {number}: {error}") from None
+
+    def undecoded_blocks(self) -> Iterator[str]:
+        """Many whole lines at a time, with a surrogate for each byte that is not in the file's encoding."""
+        yield "".join(self.head)
+        with suppress(StopIteration):
+            while True:
+                yield self._lines.send(_BLOCK_CHARACTERS)
+        if self._failure:
+            raise self._failure
 
     def text(self) -> str:
         """The whole text, with its line ends as they are."""
@@ -126,8 +136,7 @@ class Input:
         except InputError as error:
             self.report(place, error)
 
-    def undecoded_lines(self) -> Iterator[str]:
-        """Every line, with a surrogate for each byte that is not in the file's encoding."""
+    def _raw_lines(self) -> Iterator[str]:
         yield from self.head
         yield from self._lines
         if self._failure:
@@ -135,7 +144,7 @@ class Input:
 
     @cached_property
     def _records(self) -> Iterator[Record]:
-        return json_records(self.undecoded_lines())
+        return json_records(self._raw_lines())
 
 
 @contextmanager

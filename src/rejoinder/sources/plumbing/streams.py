@@ -6,7 +6,7 @@ import lzma
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import IO, Any
 
 from xopen import xopen
@@ -32,10 +32,12 @@ class SheetStart(str):
     sheet: str
 
 
-def text_lines(stream: IO[bytes], encoding: str | None = None, max_bytes: int | None = None) -> Iterator[str]:
+def text_lines(
+    stream: IO[bytes], encoding: str | None = None, max_bytes: int | None = None
+) -> Generator[str, int | None, None]:
     """The lines of a stream, with their ends as they are. Pass each to `check_decoded` before using it.
 
-    A workbook gives its rows as lines of CSV.
+    A workbook gives its rows as lines of CSV. Sending a number asks for at least that many characters of lines at once.
     """
     first = True
     try:
@@ -53,10 +55,11 @@ def text_lines(stream: IO[bytes], encoding: str | None = None, max_bytes: int | 
                 raise UnknownFormat(f"this is {kind}")
         # Bad bytes are let through, so that they spoil one line and not the rest of the file.
         text = io.TextIOWrapper(data, encoding or json.detect_encoding(opening), "surrogateescape", newline="")
-        while line := text.readline(MAX_RECORD_CHARACTERS):
-            if len(line) == MAX_RECORD_CHARACTERS:
+        size = None
+        while line := (text.read(size) if size else "") + text.readline(MAX_RECORD_CHARACTERS):
+            if len(line) >= MAX_RECORD_CHARACTERS:
                 raise InputError(f"a line is past the limit of {MAX_RECORD_CHARACTERS:,} characters; split it")
-            yield line.removeprefix("\ufeff") if first else line
+            size = yield line.removeprefix("\ufeff") if first else line
             first = False
     except LookupError:
         raise InputError(f"{encoding!r} is not an encoding; try utf-8, cp1252 or utf-16") from None
