@@ -9,19 +9,21 @@ from rejoinder.thread import PERSON, Tree
 from rejoinder.thread.statements import MAX_STATEMENT_CHARACTERS
 
 _ASKS_OR_REPORTS = re.compile(
-    r"""^\W*(?:(?:Ask|Show|Launch|Tell)\ HN|how|what|when|which|who|where)\b|\?
-        |\b(?:says?|said|rules|finds|warns|claims|tells|urges|orders)\b""",
+    r"""^\W*(?:(?:Ask|Show|Launch|Tell)\ HN|TIL|ELI5|how|what|when|which|who|where)\b|\?|\b(?:what|how|why)\ (?:you|we)\b
+        |\b(?:says?|said|rules|finds|warns|claims|tells|urges|orders|judge|study|reports?)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _TAKES_POSITION = re.compile(
-    r"""\b(?:should(?:n['’]t)?|must|ought|considered\ harmful|(?:it['’]s|it\ is)\ time|the\ case\ (?:for|against)
-        |in\ defen[cs]e\ of|(?:we|you)\ (?:don['’]t\ )?need|(?:better|worse)\ than
-        |(?:is|are|was|were)(?:n['’]t|\ not)?\ (?:an?\ |the\ )?
-         (?:bad|good|best|worst|wrong|dead|broken|evil|harmful|mistake|scam|myth|unfair|useless|over|underrated
-            |overrated))\b
-        |^(?:ban|stop|abolish|don['’]t|do\ not|never|let['’]s|please)\b""",
+    r"""\b(?:should(?:n['’]t)?|must(?!-)|ought|needs\ to|considered\ harmful|(?:it['’]s|it\ is)\ time\ (?:to|for)
+        |(?:is|are|was|were)(?:n['’]t)?\ (?:(?:not|no|an?|the|so|too|still|just|\w+ly)\ ){0,3}
+         (?:bad|good|best|worst|better|worse|wrong|dead|dying|broken|evil|harmful|mistake|scam|myth|lie|unfair|useless
+            |underrated|overrated|terrible|awful|great|stupid|dangerous|pointless|failure|disaster|waste|worth|future
+            |killing|ruining|destroying)|sucks)\b
+        |^(?:ban|stop|abolish|don['’]t|do\ not|never|(?:let['’]s|please)\ (?:stop|ban|not|don['’]t)
+            |the\ case\ (?:for|against)|in\ defen[cs]e\ of|(?:we|you)\ (?:don['’]t\ )?need)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_TAGS = re.compile(r"(?: (?:\(\d{4}\)|\[\w+\]))+$")
 
 
 def opening_position(tree: Tree) -> str | None:
@@ -29,7 +31,7 @@ def opening_position(tree: Tree) -> str | None:
     root, replies, title = tree.root, tree.replies[tree.root.id], tree.thread.title or ""
     if not replies or not root.argumentative:
         return None
-    headline = " ".join(title.split()) or _first_sentence(root.text)
+    headline = _TAGS.sub("", " ".join(title.split())[: 2 * MAX_STATEMENT_CHARACTERS]) or _first_sentence(root.text)
     if custom := custom_of(tree):
         return custom.statement(headline)[:MAX_STATEMENT_CHARACTERS]
     if tree.thread.platform == "kialo" and all(reply.by == PERSON for reply in replies):
