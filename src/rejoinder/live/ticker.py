@@ -1,4 +1,4 @@
-"""What `rejoinder watch` prints: a line for each change, and the summary whenever its key points move."""
+"""What `rejoinder watch` prints: a line for each change, and the summary whenever its key points or a lead move."""
 
 import time
 from collections.abc import Iterator
@@ -68,6 +68,7 @@ class Ticker:
             self._print(_stamped(Text(". ".join(facts), "dim")))
         self._unshown = shown
         points = sorted(digest.said(it.quote).text for it in digest.insight.key_points[: terminal.LENGTHS.key_points])
+        points += [f"{it.text} {it.count.leader}" for it in digest.insight.statements if it.count]
         if points != self._points:
             self.finish()
             self._points = points

@@ -51,7 +51,11 @@ def _predicted(crowd: Crowd, statement: Statement, fit: Fit) -> Statement:
         if statement.llm_sides
         else (pro, con)
     )
-    is_sure = (signs != 0) & (np.where(signs > 0, *alone) >= fit.sure_from)
+    is_sure = (
+        (signs != 0)
+        & (signs == np.sign(crowd.by_person(signs))[crowd.person])
+        & (np.where(signs > 0, *alone) >= fit.sure_from)
+    )
 
     leanings = fit.person(person_features(evidence, (pro, con)))
     is_open = np.isnan(settled)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from rejoinder.insight.debate import Debate, voice
 from rejoinder.insight.embedding import normalised, shipped
 from rejoinder.insight.passages import vectors_of
-from rejoinder.insight.sides.people import people_of, side_of
 from rejoinder.thread.insight import Dispute
 from rejoinder.thread.quote import Quote
 from rejoinder.thread.statements import CAMPS, MAX_STATEMENT_CHARACTERS, Statement
@@ -20,10 +19,7 @@ _CLEAR_CLAIM = 0.1
 def with_quotes(debate: Debate, statement: Statement) -> Statement:
     """A copy with the clearest words about the statement from each side's sure posts, one quote to a person."""
     sides, posts = statement.sides, debate.tree.posts
-    taken = ((person, side_of(person, sides)) for person in people_of(debate.tree))
-    side = {post.id: its for person, its in taken for post in person}
-    sure = (post for post in statement.sure if posts[post].parent and side.get(post) == sides[post])
-    said = [one for post in sure for one in debate.statements[post]]
+    said = [one for post in statement.sure if posts[post].parent for one in debate.statements[post]]
     best: dict[tuple[bool, str], Quote] = {}
     if said:
         vectors = vectors_of(one.passage for one in said)
