@@ -83,7 +83,7 @@ class Siding:
     def _afresh(self, statement: Statement) -> Statement:
         before = self.earlier[statement.text].chances if statement.text in self.earlier else {}
         kept = {post: chances for post, chances in before.items() if post in self.same}
-        cleared = {"for_": [], "against": [], "neither": [], "llm": None, "llm_sides": {}}
+        cleared: dict[str, object] = {"for_": [], "against": [], "neither": [], "llm": None, "llm_sides": {}}
         return statement.model_copy(update={**cleared, "by": self.reader.name, "chances": kept})
 
     def _unread(self, post: Post) -> list[Statement]:

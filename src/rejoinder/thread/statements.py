@@ -45,6 +45,7 @@ class Count(_Sided):
     checks: int = Field(default=0, description="How many people a person has checked.")
     declared: int = Field(default=0, description="How many people cast a vote in so many words.")
     declared_for: int = Field(default=0, description="How many of those voted for.")
+    unnamed: int = Field(default=0, description="How many of the people are single posts with no author.")
     unread: int = Field(default=0, description="How many people wrote nothing that the model could read.")
 
 

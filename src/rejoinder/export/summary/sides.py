@@ -87,6 +87,8 @@ def _basis(statement: Statement, count: Count) -> Iterator[str]:
             yield f"{counted(count.checks, 'check')} so far; it takes {min(ENOUGH, count.people)} to correct it."
         if count.unread:
             yield f"It could not read {counted(count.unread, 'person')}."
+    if count.unnamed:
+        yield f"Each post with no author counts as a person ({count.unnamed:,})."
     if not _is_exact(count.for_):
         yield "Ranges are meant to hold nine times in ten."
 

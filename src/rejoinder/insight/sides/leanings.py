@@ -52,4 +52,4 @@ def expit(logits: Floats) -> Floats:
 
 def logit(chances: Floats) -> Floats:
     kept = chances.clip(_LEAST, 1 - _LEAST)
-    return np.log(kept / (1 - kept))
+    return np.asarray(np.log(kept / (1 - kept)))
