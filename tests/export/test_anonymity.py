@@ -54,6 +54,8 @@ def rewritten(text, *authors):
             ["ann", "Mark Baker"],
             "user2 never asks Dr user2. I like user2",
         ),
+        ("Sorry, Brooke.\n\n> Berry\n", ["Anderson,Brooke", "Berry Hill"], "Sorry, user1.\n\n> user2\n"),
+        ("My tool: https://github.com/brry/tool, Jo.Doe at Uni.CA", ["ann"], "My tool: [link], user2"),
         ("Hi Maria, I asked.", ["ann", "maria_g77"], "Hi user2, I asked."),
         ("Tom is right", ["ann", "Tom Hill", "Tom Reed"], "[name] is right"),
         ("Tom is right", ["Tom Hill", "Tom Reed"], "user1 is right"),

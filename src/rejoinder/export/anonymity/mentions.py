@@ -18,20 +18,20 @@ _MARKED = re.compile(
     re.IGNORECASE,
 )
 # How mail archives write an address.
-_SPELLED_ADDRESS = re.compile(r"(?<![\w.+-])([\w.+-]{1,64}) at ((?:[\w-]{1,63}\.){1,8}[a-z]{2,10})\b")
+_SPELLED_ADDRESS = re.compile(r"(?<![\w.+-])([\w.+-]{1,64}) at ((?:[\w-]{1,63}\.){1,8}[a-zA-Z]{2,10})\b")
 _LINK = re.compile(
     r"(?:\b(?:https?|at)://|(?<![\w.@/-])(?:[\w-]{1,63}\.){1,8}[a-z]{2,10}/|(?<![\w/])(?:/?r/\w{1,30}/|/(?:t|web|comments)/))"
     r"[^\s<>\"]*[^\s<>\".,;:!?)\]']",
     re.IGNORECASE,
 )
-# Profiles, and permalinks that lead to a post and so to its author.
+# Profiles, people's repositories, and permalinks that lead to a post and so to its author.
 _PERSONAL_LINK = re.compile(
     r"^at://|/(?:u|users?|profile|people|members?)/|/(?:@|%40|~)"
     r"|\b(?:twitter|x|facebook|instagram)\.com/\w|\blinkedin\.com/in/|\b(?:redd\.it|t\.me)/"
     r"|(?:\breddit\.com|^/?r/\w+)/(?:\S{0,99}/)?(?:comments|s|gallery)/|^/comments/"
     r"|\bycombinator\.com/\w+\?id=|\blobste\.rs/[sc]/"
     r"|/t/(?:[^/]{1,200}/)?\d|/(?:statuses|notice)/\w"
-    r"|\bgithub\.com/[\w-]+/?$|#(?:issuecomment|discussioncomment|discussion_r|pullrequestreview)"
+    r"|\b(?:github|githubusercontent|gitlab|bitbucket|travis-ci)\.(?:com|org)/\w|\.github\.io\b"
     r"|\byoutube\.com/(?:channel|c)/|[?&]lc=|\bslack\.com/(?:archives|team)/|\bdiscord(?:app)?\.com/channels/"
     r"|/pipermail/|\bmail-archive\.com/|/hyperkitty/",
     re.IGNORECASE,

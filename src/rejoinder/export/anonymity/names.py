@@ -31,6 +31,7 @@ _ACTS = re.compile(
 )
 _WITHIN_SENTENCE = re.compile(r"[a-z,;] $|\bI $")
 _CAPITAL_NEXT = re.compile(r" (?!I\b)[A-Z]")
+_OPENS_LINE = re.compile(r"\n[>| ]*\Z")
 _SIGNED = re.compile(r"(?:\n|[-–—~] ?|[,.] )\Z")
 
 
@@ -99,7 +100,7 @@ class Names:
         self._authors[author] = author
         self._authors.setdefault(short.lower(), author)
         words = _WORD.findall(short)
-        is_full_name = len(short.split()) > 1
+        is_full_name = len(short.replace(",", " ").split()) > 1
         is_personal = is_full_name and short[:1].isupper()
         self._spell(_WORD.findall(author), author, is_personal=is_personal)
         self._spell(words, author, is_personal=is_personal)
@@ -161,6 +162,8 @@ def _is_used_as_name(text: str, start: int, end: int, is_personal: bool, is_near
         return True
     is_capitalised = text[start:end].istitle()
     if is_near and not start and after.startswith((",", ":")):
+        return True
+    if is_personal and is_capitalised and _OPENS_LINE.search(before) and after[:1] in ("", "\n"):
         return True
     if is_near and not after.strip() and _SIGNED.search(before) and (is_personal or before[-2:] not in (", ", ". ")):
         return is_capitalised or before[-1] != "\n"
