@@ -134,3 +134,16 @@ def test_the_interval_is_wilsons(agreed, judged):
     from scipy.stats import binomtest
 
     assert wilson(agreed, judged) == pytest.approx(binomtest(agreed, judged).proportion_ci(method="wilson"))
+
+
+def test_a_post_that_its_reader_left_out_is_no_persons_correction(app):
+    source = document(2)
+    source["posts"][1]["argumentative"] = False
+    id = app.ready(app.upload(source))["id"]
+    app.correct(id, "polarity", post="2", polarity="neutral")
+    exported = app.thread(id).to_dict()
+    assert "by" not in exported["posts"][1]
+    assert app.ready(app.upload(exported))["corrections"] == 1
+    # The first release wrote no checksum, and none of its readers left a post out.
+    del exported["insight"]["basis"]
+    assert app.ready(app.upload(exported))["corrections"] == 2

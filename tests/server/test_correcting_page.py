@@ -262,7 +262,7 @@ def test_the_accuracy_says_why_it_jumps(page, app):
     open_thread(page, app, id)
     press(page, "Review labels")
     expect(page.locator(".exchange")).to_be_visible()
-    press(page, "Random sample")
+    press(page, "Random sample", exact=True)
     expect(page.get_by_role("dialog")).to_contain_text("hidden until you answer")
     for post in (order[0], order[3]):
         expect(page.locator(".exchange")).to_have_attribute("data-post", post)
@@ -301,6 +301,10 @@ def test_an_inferred_parent_is_corrected(page, app):
         post = app.post_of(id, "3")
         return post.parent, post.parent_by == "person", post.by == "person"
 
+    branch = app.correct(id, "branch", post="1", argumentative=False)
+    assert (state(), app.post_of(id, "3").polarity) == (("1", False, False), None)
+    app.ask("DELETE", f"/threads/{id}/corrections/{branch}")
+    open_thread(page, app, id)
     label(page, "3", "Neutral")
     eventually(lambda: state() == ("1", False, True))
     press(row(page, "3"), "Change whom it answers")

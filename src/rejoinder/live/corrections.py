@@ -64,10 +64,13 @@ class BranchCorrection(BaseModel):
     kind: Literal["branch"] = "branch"
     post: str
     argumentative: bool
+    by_person: bool = Field(default=True, description="False for a mark that may be a reader's, as on a bot's post.")
 
     def put_on(self, draft: Draft) -> bool:
         if fits := self.post in draft.posts:
             draft.change(self.post, argumentative=self.argumentative)
+            if self.by_person and not self.argumentative:
+                draft.left_out.add(self.post)
         return fits
 
     def told(self, posts: Posts) -> Told:
@@ -258,11 +261,11 @@ def corrections_in(thread: Thread) -> list[Correction]:
 
 
 def without_corrections(thread: Thread) -> Thread:
-    """A copy without the labels that `corrections_in` finds."""
+    """A copy without a person's labels."""
     root = Tree(thread).root
 
     def plain(post: Post) -> Post:
-        fields = {"argumentative": True, "dismissed": []} | (NO_VERDICT if post.by == PERSON else {})
+        fields = {"dismissed": []} | (NO_VERDICT | {"argumentative": True} if post.by == PERSON else {})
         if post.parent_by == PERSON:
             fields |= {"parent": post.within or (root.id if thread.flat else post.parent), "parent_by": None}
         return post.model_copy(update=fields)
@@ -328,7 +331,7 @@ def _corrections_of(post: Post) -> Iterator[Correction]:
     if post.by == PERSON and post.polarity:
         yield polarity_correction(post, post.polarity)
     if not post.argumentative:
-        yield BranchCorrection(post=post.id, argumentative=False)
+        yield BranchCorrection(post=post.id, argumentative=False, by_person=post.by == PERSON)
     for start, end in post.dismissed:
         if 0 <= start < end <= len(post.text):
             yield DismissalCorrection(words=selected_words(post, start, end))

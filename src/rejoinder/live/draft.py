@@ -35,6 +35,8 @@ class Draft:
         self.statements = {statement.text: statement for statement in stored(thread)}
         self.dropped: set[str] = set()
         """The statements that are not to be counted. They keep their checks, in case they come back."""
+        self.left_out: set[str] = set()
+        """The posts that a person left out at some step."""
         self._sources: defaultdict[str, set[str]] = defaultdict(set)
         for unit in thread.units:
             self.units[unit.post][unit.id] = unit
@@ -42,6 +44,10 @@ class Draft:
             self.link(link)
 
     def finish(self) -> Thread:
+        # Not before now, since a later correction can take a post back in, with the label that it had.
+        for post in self.left_out:
+            if not self.posts[post].argumentative:
+                self.change(post, **NO_VERDICT | {"by": PERSON})
         units = {id: unit for post in self.units.values() for id, unit in post.items()}
         links = [link for source in units for link in self.links[source].values()]
         layers = {"posts": list(self.posts.values()), "units": list(units.values()), "links": links}

@@ -38,7 +38,8 @@ def without_left_out(thread: Thread) -> Thread:
     posts = [post.model_copy(update={"dismissed": []}) if post.id in excluded else post for post in thread.posts]
     for post in posts:
         if post.id in excluded and post.parent is not None:
-            set_verdict(post, Verdict(by=None if post.argumentative else PERSON, unjudged=LEFT_OUT.reason))
+            by = PERSON if post.by == PERSON and not post.argumentative else None
+            set_verdict(post, Verdict(by=by, unjudged=LEFT_OUT.reason))
     units = {unit.id: unit for unit in thread.units if unit.post not in excluded}
     links = [link for link in thread.links if link.source in units and link.target in units]
     return thread.model_copy(update={"posts": posts, "units": list(units.values()), "links": links})

@@ -11,7 +11,7 @@ from rejoinder.insight import refreshed
 from rejoinder.live.corrections import Words, words_of
 from rejoinder.mining.labelling import without_left_out
 from rejoinder.server.web.listing import Listing, result_fields
-from rejoinder.server.web.uploaded import as_upload
+from rejoinder.server.web.uploaded import as_upload, signed
 from rejoinder.thread import Thread, Tree
 
 _COST_NOTE = re.compile(r"^Read .* from X, about \$([\d,.]+\d)")
@@ -26,8 +26,8 @@ def to_version_2(db: sqlite3.Connection) -> None:
             listing.spent = float(paid[1].replace(",", ""))
         if source := _document(db, id, "source"):
             _renew_corrections(db, listing, source)
-        if (mined := _document(db, id, "mined")) and (pruned := without_left_out(mined)) is not mined:
-            _replace(db, id, "mined", pruned := refreshed(pruned))
+        if (mined := _document(db, id, "mined")) and not all(post.argumentative for post in mined.posts):
+            _replace(db, id, "mined", pruned := refreshed(without_left_out(signed(mined))))
             listing = listing.model_copy(update=result_fields(pruned))
         db.execute("UPDATE threads SET listing = ? WHERE id = ?", (listing.model_dump_json(), id))
 
@@ -40,7 +40,7 @@ def _renew_corrections(db: sqlite3.Connection, listing: Listing, source: Thread)
     rows = db.execute("SELECT id, correction FROM corrections WHERE thread = ? ORDER BY id", (listing.id,)).fetchall()
     old = {id: json.loads(correction) for id, correction in rows}
     _name_staying_links(list(old.values()), Tree(source))
-    plain, brought = as_upload(source)
+    plain, brought = as_upload(signed(source))
     renewed: list[tuple[int | None, str]] = [(id, json.dumps(correction)) for id, correction in old.items()]
     if brought:
         # These were made first, and ids give the order, so all get new ones.

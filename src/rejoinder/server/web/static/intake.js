@@ -56,7 +56,7 @@ export function intake(reload) {
       ),
       h(
         "p.rj-note",
-        "Hacker News, Reddit, X, Bluesky, Mastodon, Discourse or Lobsters. ",
+        "Hacker News, Reddit, X, Bluesky, Mastodon, Discourse, Lobsters or GitHub. ",
         button(".rj-link", tryDemo, "Try a made-up thread"),
       ),
     ),
