@@ -1,5 +1,6 @@
 """What users stored with an earlier release opens whole."""
 
+import io
 import json
 import shutil
 
@@ -7,6 +8,7 @@ import pyarrow.parquet
 import pytest
 
 import rejoinder
+from rejoinder.corpus.parquet_tables import rebuilt
 from rejoinder.export import FORMATS, to_bytes
 from tests.server.helpers import serving
 
@@ -28,6 +30,14 @@ def test_a_corpus_gives_every_document(stored):
     documents = pyarrow.parquet.read_table(stored / "corpus" / "documents")["document"].to_pylist()
     assert documents
     assert [thread.to_dict() for thread in rejoinder.read(stored / "corpus")] == list(map(json.loads, documents))
+
+
+def test_a_corpus_gives_the_tables_that_it_holds_and_the_newer_ones(stored):
+    tables = rebuilt(stored / "corpus", 0)
+    assert pyarrow.parquet.read_table(io.BytesIO(tables["people"])).num_rows
+    for name in ("posts", "units", "links", "key_points", "threads"):
+        old = pyarrow.parquet.read_table(stored / "corpus" / name)
+        assert pyarrow.parquet.read_table(io.BytesIO(tables[name])).select(old.column_names).equals(old)
 
 
 def test_a_library_keeps_its_thread_and_corrections_when_it_is_mined_again(stored, miner):

@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rejoinder.errors import RejoinderError
-    from rejoinder.export import write
+    from rejoinder.export import table, write
     from rejoinder.miner import Miner, mine
     from rejoinder.sources import read
     from rejoinder.thread import Link, Post, Thread, Tree, Unit
 
-__all__ = ["Link", "Miner", "Post", "RejoinderError", "Thread", "Tree", "Unit", "mine", "read", "write"]
+__all__ = ["Link", "Miner", "Post", "RejoinderError", "Thread", "Tree", "Unit", "mine", "read", "table", "write"]
 
-_HOMES = {"RejoinderError": "errors", "write": "export", "Miner": "miner", "mine": "miner", "read": "sources"}
+_HOMES = {"RejoinderError": "errors", "Miner": "miner", "mine": "miner", "read": "sources"}
+_HOMES |= {"table": "export", "write": "export"}
 
 
 def __getattr__(name: str) -> Any:

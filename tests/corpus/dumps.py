@@ -10,7 +10,7 @@ import duckdb
 
 import rejoinder
 
-TABLES = ("documents", "posts", "units", "links", "key_points", "threads")
+TABLES = tuple(STORED)
 NEW_YEAR = 1_704_067_200  # 2024-01-01
 DAY = 86_400
 # With no layer to predict the model is never run, which suits tests of everything else.

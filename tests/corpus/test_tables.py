@@ -51,6 +51,22 @@ def test_pandas_and_polars_open_the_folders(corpus, table):
     assert len(pandas.read_parquet(corpus / table)) == len(polars.read_parquet(corpus / table)) == rows
 
 
+@pytest.mark.parametrize("table", sorted({*TABLES} - {"documents", "threads"}))
+def test_a_table_is_the_one_that_python_gives(corpus, table):
+    assert polars.read_parquet(corpus / table).equals(rejoinder.table(rejoinder.read(corpus), table, to="polars"))
+
+
+def test_a_rerun_adds_the_tables_that_a_corpus_lacks(corpus, dump, tmp_path):
+    copy = shutil.copytree(corpus, tmp_path / "copy")
+    shutil.rmtree(copy / "people")
+    polars.read_parquet(copy / "posts/000000.parquet").drop("theme").write_parquet(copy / "posts/000000.parquet")
+    mine_corpus(dump, copy, shard_posts=10)
+    assert contents(copy) == contents(corpus)
+    (copy / "documents/000001.parquet").unlink()
+    with pytest.raises(InputError, match=r"000001\.parquet is missing"):
+        mine_corpus(dump, copy, shard_posts=10)
+
+
 def test_the_queries_in_the_manual_run(corpus, monkeypatch):
     queries = re.findall(r"```sql\n(.*?)```", (Path(__file__).parents[2] / "docs/corpus.md").read_text(), re.DOTALL)
     monkeypatch.chdir(corpus.parent)

@@ -71,10 +71,10 @@ def test_mentions(text, authors, expected):
 
 
 @pytest.mark.parametrize("level", LEVELS)
-@pytest.mark.parametrize("to", [name for name, format in FORMATS.items() if format.available and name != "pdf"])
+@pytest.mark.parametrize("to", [name for name, format in FORMATS.items() if format.available and not format.is_binary])
 def test_no_format_holds_a_name_or_a_way_to_it(to, level):
     written = to_bytes(debate(), to, level=level, anonymize=True).decode().lower()
-    assert "ban cars downtown" in written
+    assert ("user1" if to == "network" else "ban cars downtown") in written
     assert not [name for name in ("marta", "oluwaseun", "lin99", "1850000000000000001", "town-1") if name in written]
 
 

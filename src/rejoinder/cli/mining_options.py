@@ -50,7 +50,7 @@ def mining_threads(
     with reading_threads(sources, reading) as read:
         whole_thread, threads = whole_by_default(llm, read)
         with consulting(llm, whole_thread=whole_thread) as second_opinion:
-            threads = with_labels_at(Destination(writing["output"], writing["to"]), threads)
+            threads = with_labels_at(Destination(writing["output"], writing["to"], table=writing["table"]), threads)
             yield mine_with_progress(Miner(**mining, llm=second_opinion), threads)
 
 

@@ -13,6 +13,7 @@ from xopen import xopen
 from rejoinder.errors import InputError
 from rejoinder.export import file_name
 from rejoinder.export.destinations import Destination
+from rejoinder.export.formats import Format
 from rejoinder.files import is_stream
 from rejoinder.sources import read
 from rejoinder.thread import PERSON, Thread, Tree
@@ -31,7 +32,7 @@ class Guard:
     def __init__(self, destination: Destination, sources: Iterable[str], *, anonymize: bool) -> None:
         self._sources = list(sources)
         self._anonymize = anonymize
-        self._writes_labels = destination.format.name in _HOLD_LABELS
+        self._writes_labels = _holds_labels(destination.format)
         self._written: set[tuple[object, ...]] = set()
         self._copies: list[tuple[str, Path]] = []
         if anonymize and destination.path and is_source(destination.path, self._sources):
@@ -85,7 +86,7 @@ def with_labels_at(destination: Destination, threads: Iterable[Thread]) -> Itera
         return {key: thread for thread in labelled_in(path) for key in (_opening(thread), thread.id)}
 
     path, format = destination.path, destination.format.name
-    if path is None or format not in _HOLD_LABELS:
+    if path is None or not _holds_labels(destination.format):
         yield from threads
         return
     held = held_in(path)
@@ -98,6 +99,10 @@ def with_labels_at(destination: Destination, threads: Iterable[Thread]) -> Itera
             thread, lapsed = corrected(thread, corrections)
             click.echo(f"Keeping {len(corrections) - len(lapsed):,} of a person's labels from {path}", err=True)
         yield thread
+
+
+def _holds_labels(format: Format) -> bool:
+    return format.name in _HOLD_LABELS and (not format.tables or format.tables["post"] == "posts")
 
 
 def _opening(thread: Thread) -> tuple[tuple[str, str], ...]:

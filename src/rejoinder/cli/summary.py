@@ -36,7 +36,7 @@ def summarise(threads: Iterable[Thread], writing: Values) -> None:
     from rejoinder.files import standard
 
     to_file = writing["output"] is not None or writing["open"]
-    if _is_standard_output(writing["output"]) or (writing["to"] and not to_file):
+    if _is_standard_output(writing["output"]) or ((writing["to"] or writing["table"]) and not to_file):
         # A summary after it would spoil the file.
         write_threads(threads, writing)
         return

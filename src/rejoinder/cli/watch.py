@@ -54,10 +54,10 @@ def command(
     from rejoinder.sources.fetch import Poller, read_url
 
     to_file = writing["output"] is not None or writing["open"]
-    streams = writing["output"] == "-" or (writing["to"] is not None and not to_file)
+    streams = writing["output"] == "-" or (bool(writing["to"] or writing["table"]) and not to_file)
     if writing["open"] and writing["output"] is None:
         raise click.UsageError("--open needs a file to keep up to date; name one with -o, or use `rejoinder serve`")
-    destination = Destination(writing["output"], writing["to"])
+    destination = Destination(writing["output"], writing["to"], table=writing["table"])
     is_whole = not (writing["anonymize"] or writing["prune_neutral"])
 
     def save(thread: Thread) -> None:

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from rejoinder.thread import Thread
 
 # Spelled out, since importing the registry would slow `--help`. A test holds the two together.
-FORMAT_NAMES = "jsonl, json, html, markdown, csv, links, arguebuf, aif, xaif, argdown, graphml, dot, svg, pdf"
+FORMAT_NAMES = (
+    "jsonl, json, html, markdown, csv, links, parquet, arguebuf, aif, xaif, argdown, graphml, network, dot, svg, pdf"
+)
+TABLE_NAMES = "posts, replies, units, links, themes, statements, sides, key_points, people, positions, network, threads"
 
 writing_options = bundle(
     "writing",
@@ -32,6 +35,9 @@ writing_options = bundle(
         show_default=True,
         help="Make graphs and tables of whole posts, or of the claims and premises in them.",
     ),
+    click.Option(
+        ["--table"], metavar="NAME", help=f"The table for .csv or .parquet: {TABLE_NAMES}; or all, with -o FOLDER/."
+    ),
     click.Option(["--anonymize"], is_flag=True, help="Replace authors, mentions, ids and permalinks."),
     click.Option(["--prune-neutral"], is_flag=True, help="Leave out neutral replies and everything below them."),
     click.Option(["--open"], is_flag=True, help="Open the result. Without -o, open a report in the browser."),
@@ -46,10 +52,14 @@ def write_threads(threads: Iterable[Thread], writing: Values, *, is_reshaped: bo
     output = _path_to_open(writing) if writing["open"] else writing["output"]
     context = click.get_current_context(silent=True)
     sources = context.params.get("sources", ()) if context else ()
-    guard = Guard(Destination(output, writing["to"]), sources, anonymize=writing["anonymize"])
+    destination = Destination(output, writing["to"], table=writing["table"])
+    guard = Guard(destination, sources, anonymize=writing["anonymize"])
     threads = guard.passing(threads if is_reshaped else reshaped(threads, writing))
-    written = write(threads, output, to=writing["to"], level=writing["level"], on_replace=guard.before_replacing)
+    shape = {name: writing[name] for name in ("to", "level", "table")}
+    written = write(threads, output, **shape, on_replace=guard.before_replacing)
     guard.report()
+    if caution := destination.caution:
+        click.echo(caution, err=True)
     if writing["open"]:
         _open(written[0] if len(written) == 1 else written[0].parent)
 
@@ -89,7 +99,7 @@ def _path_to_open(writing: Values) -> str:
         raise InputError("--open needs a file, not standard output; name one with -o, or leave -o out")
     if writing["output"] is not None:
         return str(writing["output"])
-    extension = format_named(writing["to"] or "html").extension
+    extension = format_named(writing["to"] or ("csv" if writing["table"] else "html")).extension
     # The viewer reads the file after this program has ended, so it cannot be removed here.
     folder = home("cache") / "opened"
     folder.mkdir(parents=True, exist_ok=True)

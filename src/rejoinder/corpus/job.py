@@ -14,7 +14,7 @@ from rejoinder.corpus.cluster import connected, on_cluster
 from rejoinder.corpus.dumps import Dump, find_dumps
 from rejoinder.corpus.folder import Folder, Recipe
 from rejoinder.corpus.ledger import BROKEN, Ledger, counted
-from rejoinder.corpus.parquet_tables import SCHEMAS
+from rejoinder.corpus.parquet_tables import STORED, rebuilt
 from rejoinder.corpus.progress import Progress
 from rejoinder.corpus.runners import on_this_machine
 from rejoinder.corpus.scanning import scan
@@ -70,9 +70,8 @@ def mine_corpus(
             sizes = cut_shards(list(scans), output, selection, shard_posts, progress)
             _mine(sizes, output, selection, None if ray else miner, spec, on_note, progress)
             _finish([*scans, sharding.STEP, *map(shard_step, range(len(sizes)))], len(sizes), output)
+        _complete(output)
         output.clear_work()
-        if lost := next((file for file in _tables(output, output.manifest["shards"]) if not file.is_file()), None):
-            raise InputError(f"{lost} is missing; put it back, or make the corpus in a new folder")
         return Ledger.model_validate(output.manifest["ledger"])
 
 
@@ -147,5 +146,15 @@ def _finish(steps: list[str], shards: int, output: Folder) -> None:
     raise InputError("there are no posts in the dumps; check them")
 
 
+def _complete(output: Folder) -> None:
+    for shard in range(output.manifest["shards"]):
+        files = {table: table_file(output.path, table, shard) for table in STORED}
+        if lost := {table for table, file in files.items() if not file.is_file()}:
+            tables = rebuilt(output.path, shard)
+            # The lost ones come last, so that a run that stops here does this shard again.
+            for table in sorted(tables, key=lost.__contains__):
+                output.write(files[table], tables[table])
+
+
 def _tables(output: Folder, shards: int) -> list[Path]:
-    return [table_file(output.path, table, shard) for shard in range(shards) for table in SCHEMAS]
+    return [table_file(output.path, table, shard) for shard in range(shards) for table in STORED]

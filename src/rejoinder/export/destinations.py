@@ -15,6 +15,7 @@ from rejoinder.files import drafting, is_stream, replacing, standard
 from rejoinder.thread import Thread
 
 COMPRESSIONS: dict[str, Literal["gz", "bz2", "xz", "zst"]] = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
+EVERY_TABLE = "all"
 OnReplace = Callable[[Path], None]
 
 # What could steer a terminal, in UTF-8.
@@ -24,7 +25,9 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\r(?!\n)|\xc2[\x80-\x9
 class Destination:
     """A path and the format to write there. A format that is unknown or unavailable is refused at once."""
 
-    def __init__(self, path: str | Path | None, to: str | None, on_replace: OnReplace | None = None) -> None:
+    def __init__(
+        self, path: str | Path | None, to: str | None, on_replace: OnReplace | None = None, table: str | None = None
+    ) -> None:
         if path == "":
             raise InputError("the output path is empty; name a file, or - for standard output")
         self.path = None if path is None or path == "-" else Path(path)
@@ -32,7 +35,21 @@ class Destination:
         with _refusing(self.path):
             self.is_folder = self.path is not None and (self.path.is_dir() or str(path).endswith(("/", os.sep)))
         self.compression = COMPRESSIONS.get(self.path.suffix.lower()) if self.path else None
-        self.format = format_named(to) if to else self._implied_format()
+        self.format = format_named(to) if to else self._implied_format(table)
+        self._every_table = table is not None and table.lower() == EVERY_TABLE
+        if self._every_table and not (self.is_folder and self.format.tables):
+            raise InputError("each table is a .csv or .parquet file; to write them all, name a folder with -o FOLDER/")
+        if table is not None and not self._every_table:
+            self.format = self.format.of_table(table)
+
+    @property
+    def caution(self) -> str | None:
+        """What to tell whoever writes a table or a graph of people."""
+        if not (self.format.tables or self.format.name == "network"):
+            return None
+        from rejoinder.export.tables.catalogue import TABLES
+
+        return TABLES["network" if self._every_table or not self.format.tables else self.format.tables["post"]].caution
 
     def write(self, threads: Iterable[Thread], level: Level) -> list[Path]:
         """Return the files written. No thread is asked for until the destination has proved writable."""
@@ -40,15 +57,17 @@ class Destination:
             return self._fill_folder(self.path, threads, level)
         with self._open() as out:
             is_terminal = not self.compression and out.isatty()
-            if is_terminal and self.format.name == "pdf":
-                raise InputError("a PDF cannot be shown in a terminal; name a file with -o")
+            if is_terminal and self.format.is_binary:
+                raise InputError(f"{self.format.name.upper()} cannot be shown in a terminal; name a file with -o")
             for piece in self.format.pieces(threads, level):
                 out.write(_CONTROL.sub(_spelled_out, piece) if is_terminal else piece)
                 if self.path is None:
                     out.flush()
         return [self.path] if self.path else []
 
-    def _implied_format(self) -> Format:
+    def _implied_format(self, table: str | None) -> Format:
+        if table and (self.is_folder or self.path is None or is_stream(self.path)):
+            return format_named("csv")
         if self.is_folder:
             return format_named("json")
         if self.path is None or is_stream(self.path):
@@ -91,15 +110,23 @@ class Destination:
         with ExitStack() as stack:
             with _refusing(folder):
                 staging = stack.enter_context(drafting(folder))
-            names = FileNames()
             drafts = []
-            for thread in threads:
-                drafts.append(Path(staging, names.take(thread) + self.format.extension))
+            for name, pieces in self._files(threads, level):
+                drafts.append(Path(staging, name + self.format.extension))
                 with drafts[-1].open("wb") as out:
-                    out.writelines(self.format.pieces([thread], level))
+                    out.writelines(pieces)
             for draft in drafts:
                 self._announce(folder / draft.name)
             return [draft.replace(folder / draft.name) for draft in drafts]
+
+    def _files(self, threads: Iterable[Thread], level: Level) -> Iterator[tuple[str, Iterator[bytes]]]:
+        if self._every_table:
+            from rejoinder.export.tables.catalogue import TABLES
+
+            held = list(threads)
+            return ((name, self.format.of_table(name).pieces(held, level)) for name in TABLES)
+        names = FileNames()
+        return ((names.take(thread), self.format.pieces([thread], level)) for thread in threads)
 
 
 class FileNames:

@@ -24,6 +24,7 @@ A_FILE: dict[int | str, dict[str, Any]] = {
 class ExportOptions(BaseModel):
     to: str = Field(default="json", max_length=20, json_schema_extra={"enum": list(FORMATS)})
     level: Level = Field(default="post", description="What graphs and tables are made of.")
+    table: str | None = Field(default=None, max_length=20, description="For csv and parquet: themes, people and so on.")
     anonymize: bool = False
 
 
@@ -32,7 +33,7 @@ class FormatInfo(BaseModel):
     title: str
     extension: str
     has_levels: bool
-    available: bool = Field(description="False where the format needs Graphviz, and the server lacks it.")
+    available: bool = Field(description="False where the format needs Graphviz or pyarrow, and the server lacks it.")
 
 
 @router.get("/formats")
@@ -59,7 +60,7 @@ async def export_corrected(library: TheLibrary, anonymize: bool = False) -> Resp
 
 def download(threads: Sequence[Thread], options: ExportOptions) -> Response:
     format = format_named(options.to)
-    content = to_bytes(threads, format.name, level=options.level, anonymize=options.anonymize)
+    content = to_bytes(threads, format.name, level=options.level, table=options.table, anonymize=options.anonymize)
     # A thread's id leads to its authors.
     is_named = len(threads) == 1 and not options.anonymize
     name = file_name(threads[0], format.name) if is_named else f"rejoinder{format.extension}"

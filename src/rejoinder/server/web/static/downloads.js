@@ -22,7 +22,7 @@ export async function openDownloads({ path }) {
       await download(`${path}/export?${new URLSearchParams(choices)}`);
       box.close();
     });
-    const note = h("span.rj-note", available ? extension : "needs Graphviz");
+    const note = h("span.rj-note", available ? extension : name === "parquet" ? "needs pyarrow" : "needs Graphviz");
     return h("li", button(".option", save, { disabled: available ? null : "" }, h("span", title), note));
   };
   const group = (heading, hasLevels, ...more) => {
