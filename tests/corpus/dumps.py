@@ -9,6 +9,7 @@ import time
 import duckdb
 
 import rejoinder
+from rejoinder.corpus.parquet_tables import STORED
 
 TABLES = tuple(STORED)
 NEW_YEAR = 1_704_067_200  # 2024-01-01

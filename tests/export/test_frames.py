@@ -152,7 +152,9 @@ def test_an_anonymised_table_names_nobody(name):
 
 
 def test_convert_writes_every_table_and_warns_about_people(cli, tmp_path):
-    done = cli("convert", "-", "-o", f"{tmp_path}/out/", "--to", "parquet", "--table", "all", stdin=analysed().to_json())
+    done = cli(
+        "convert", "-", "-o", f"{tmp_path}/out/", "--to", "parquet", "--table", "all", stdin=analysed().to_json()
+    )
     assert done.stderr.strip() == CAUTION
     assert {file.name for file in (tmp_path / "out").iterdir()} == {f"{name}.parquet" for name in TABLES}
     assert pyarrow.parquet.read_table(tmp_path / "out/themes.parquet").to_pylist() == rows("themes")

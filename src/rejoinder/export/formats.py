@@ -103,7 +103,9 @@ FORMATS = {
         Format("network", "Who answers whom, as GraphML", ".network.graphml", _GRAPHML, "graphs.network.render", False),
         Format("dot", "Graphviz source", ".dot", "text/vnd.graphviz", "graphs.dot.render", aliases=(".gv",)),
         Format("svg", "SVG drawing", ".svg", "image/svg+xml", "graphs.drawing.svg", needs_graphviz=True),
-        Format("pdf", "PDF drawing", ".pdf", "application/pdf", "graphs.drawing.pdf", needs_graphviz=True, is_binary=True),
+        Format(
+            "pdf", "PDF drawing", ".pdf", "application/pdf", "graphs.drawing.pdf", needs_graphviz=True, is_binary=True
+        ),
     )
 }
 _BY_EXTENSION = {ending: format for format in FORMATS.values() for ending in (format.extension, *format.aliases)}

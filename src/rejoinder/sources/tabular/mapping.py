@@ -54,6 +54,8 @@ class Columns:
         filled = (name for name in table.names if any(table.column(name)) or plain(name) in ("text", "selftext"))
         self._free = {name: None for name in filled if name not in self.given.values()}
         self.own = {meaning: [name] for meaning, name in self.given.items() if name}
+        if is_export(table.names) and self._free.pop("parent_by", "") is None:
+            self.own["parent_by"] = ["parent_by"]
         self._find_text(by_content)
         if "text" in self.own or self.questions or self._candidates("title") or self._candidates("id"):
             self._find_links()

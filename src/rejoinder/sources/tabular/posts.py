@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +17,7 @@ from rejoinder.sources.tabular import cells
 from rejoinder.sources.tabular.cleaning import Cleaner, cleaner, uniform
 from rejoinder.sources.tabular.mapping import OPENING_KINDS, REPLY_KINDS, Columns, depth_of
 from rejoinder.sources.tabular.table import Row
+from rejoinder.thread import PERSON, POLARITIES
 
 _HOW_TO_WRITE = {
     "time": "times as 2024-02-01 13:30",
@@ -92,6 +94,7 @@ class PostMaker:
         self._origin = origin
         self._nodes: dict[Row, Node] = {}
         self._unclear: dict[str, tuple[str, str]] = {}
+        self._edited: list[str] = []
         self._left_out: Counter[str] = Counter()
 
     def nodes(self, tables: list[Columns]) -> list[Node]:
@@ -107,6 +110,12 @@ class PostMaker:
             note(
                 f"{self._source.name}: {place}: {cell!r} is unclear, so such cells are kept as they are, in the field "
                 f"{meaning}_text; write {_HOW_TO_WRITE[meaning]}"
+            )
+        if self._edited:
+            more = f" and {len(self._edited) - 1:,} more" if len(self._edited) > 1 else ""
+            note(
+                f"{self._source.name}: {self._edited[0]}{more}: the polarity was edited, but `by` still names a model, "
+                f"so it counts as a prediction; write {PERSON} under `by` in every row that you checked"
             )
         for (one, several), count in ((what.split("|"), count) for what, count in self._left_out.items()):
             note(f"{self._origin.name}: left out {count:,} {one if count == 1 else several}")
@@ -208,11 +217,21 @@ class PostMaker:
         if "polarity" in own and own.get("parent"):
             self._convert(fields, "polarity", cells.polarity(own["polarity"]), own, row)
             if "polarity" in fields:
-                fields["by"] = own.get("by")
+                fields["by"] = PERSON if own.get("by", "").lower() == PERSON else own.get("by")
+                self._note_if_edited(fields, row)
+        if "parent_by" in own and own.get("parent"):
+            fields["parent_by"] = own["parent_by"]
         node = Node(kind, row.place, fields, cells.key(own.get("id", "")))
         node.title = " ".join(clean(own["title"])[0].split()) if "title" in own else ""
         cells.check_key(node.id)
         return node
+
+    def _note_if_edited(self, fields: dict[str, Any], row: Row) -> None:
+        """In our own export, a model's label is the one with the highest score."""
+        with suppress(KeyError, ValueError):
+            scores = {name: float(row.cells[f"p_{name}"].replace(",", ".")) for name in POLARITIES}
+            if fields["by"] not in (None, PERSON) and scores[fields["polarity"]] < max(scores.values()):
+                self._edited.append(row.place)
 
     def _convert(self, fields: dict[str, Any], meaning: str, value: object, own: dict[str, str], row: Row) -> None:
         if value is None:
