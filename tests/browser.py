@@ -1,5 +1,9 @@
-"""A real Chromium for tests. Import both fixtures: `from tests.browser import browser, page  # noqa: F401`."""
+"""A real browser for tests. Import both fixtures: `from tests.browser import browser, page  # noqa: F401`.
 
+It is Chromium, or with TEST_BROWSER=firefox the Firefox on PATH.
+"""
+
+import os
 import shutil
 from contextlib import contextmanager
 
@@ -18,11 +22,23 @@ def chromium():
         yield launched
 
 
+@contextmanager
+def firefox():
+    """An ordinary Firefox, driven over WebDriver BiDi. It resolves no names, so its own services reach nobody."""
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    offline = {"network.dns.disabled": True, "network.proxy.type": 0, "network.trr.mode": 5}
+    with (
+        sync_playwright() as playwright,
+        playwright.firefox.launch(channel="moz-firefox", executable_path=path, firefox_user_prefs=offline) as launched,
+    ):
+        yield launched
+
+
 # Playwright runs an event loop in this thread until it stops, so it must not outlive the module that asked for it.
 @pytest.fixture(scope="module")
 def browser():
     expect.set_options(timeout=PATIENCE_MS)
-    with chromium() as launched:
+    with {"chromium": chromium, "firefox": firefox}[os.environ.get("TEST_BROWSER", "chromium")]() as launched:
         yield launched
 
 

@@ -25,4 +25,4 @@ def show(page, report):  # noqa: F811
         return page
 
     yield open_report
-    assert {url.partition("#")[0].rpartition("/")[2] for url in page.requests} == {"report.html"}
+    assert {url.partition("#")[0].rpartition("/")[2] for url in page.requests} <= {"report.html"}

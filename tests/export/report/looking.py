@@ -1,8 +1,11 @@
 """Finding things on the page."""
 
-from urllib.parse import parse_qsl, urlsplit
+import time
+from urllib.parse import parse_qs
 
 from playwright.sync_api import expect
+
+from tests.browser import PATIENCE_MS
 
 
 def row(page, post):
@@ -18,12 +21,22 @@ def listed(page):
 
 
 def expect_address(page, **state):
-    page.wait_for_url(lambda url: dict(parse_qsl(urlsplit(url).fragment)) == state, wait_until="commit")
+    wanted = {name: [value] for name, value in state.items()}
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while (found := parse_qs(page.evaluate("location.hash.slice(1)"))) != wanted and time.monotonic() < deadline:
+        page.wait_for_timeout(50)
+    assert found == wanted
 
 
 def expect_listed(page, posts):
     expect(page.locator(".rj-row")).to_have_count(len(posts))
     assert listed(page) == posts
+
+
+def travel(page, steps):
+    """Back or Forward. Playwright's own wait for a load never ends in Firefox when the document stays."""
+    arrive = "steps => new Promise(done => (addEventListener('popstate', () => done()), history.go(steps)))"
+    page.evaluate(arrive, steps)
 
 
 def settle(page):

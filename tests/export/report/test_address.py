@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.export.report.looking import expect_address, expect_listed, listed, mark, row, settle
+from tests.export.report.looking import expect_address, expect_listed, listed, mark, row, settle, travel
 from tests.export.report.threads import cars, grown, themed
 
 
@@ -37,10 +37,10 @@ def test_each_post_has_a_link_of_its_own(show):
     link.click()
     expect_address(page, thread="2", post="when")
     expect(row(page, "when")).to_be_in_viewport()
-    page.go_back()
+    travel(page, -1)
     expect_listed(page, ["air", "when"])
-    page.go_back()
-    page.go_back()
+    travel(page, -1)
+    travel(page, -1)
     expect(page.get_by_role("heading", level=1)).to_have_text("2 threads")
 
 
@@ -56,19 +56,19 @@ def test_back_and_forward_restore_the_place_and_the_focus(page, report):
     row(page, "43").get_by_role("button", name="to a10").click()
     expect(row(page, "10")).to_be_focused()
     for _ in range(3):
-        page.go_back()
+        travel(page, -1)
     expect(up).to_be_focused()
     settle(page)
     assert row(page, "700").bounding_box()["y"] == pytest.approx(top, abs=2)
-    page.go_forward()
+    travel(page, 1)
     expect(row(page, "175")).to_be_in_viewport()
 
 
 def test_back_from_a_quote_brings_the_focus_along(show):
     page = show(cars())
-    quote = page.locator(".rj-points .rj-answer blockquote")
-    quote.click()
-    page.go_back()
+    quote = page.locator(".rj-points .rj-answer")
+    quote.locator("q").click()
+    travel(page, -1)
     expect(quote).to_be_focused()
     expect(quote).to_be_in_viewport()
     expect(page.locator(".rj-inspected")).to_have_count(0)
@@ -78,7 +78,7 @@ def test_back_restores_the_chosen_claim(show):
     page = show(cars())
     mark(page, "u-unfair").click()
     page.locator(".rj-inspector .rj-follow", has_text="Permits would cover").click()
-    page.go_back()
+    travel(page, -1)
     expect(page.locator(".rj-inspected")).to_have_text("A ban is unfair.")
     expect(page.locator(".rj-inspector .rj-follow", has_text="Permits would cover")).to_be_focused()
 
@@ -92,9 +92,9 @@ def test_going_to_a_parent_keeps_the_filters(show):
     expect(row(page, "unfair")).to_contain_text("Outside the filters")
     expect(page.get_by_role("status")).to_have_text("1 of 8 posts")
     expect_address(page, q="right", post="unfair")
-    page.go_back()
+    travel(page, -1)
     expect_listed(page, ["granted"])
-    page.go_back()
+    travel(page, -1)
     expect(page.get_by_role("searchbox")).to_have_value("")
 
 
@@ -106,7 +106,7 @@ def test_back_after_a_jump_stays_in_the_report(show):
         expect(page.locator("h1")).not_to_be_in_viewport()
         if "people" in name:
             assert listed(page) == ["air", "breathe"]
-        page.go_back()
+        travel(page, -1)
         expect(jump).to_be_focused()
         expect(page.locator("h1")).to_be_in_viewport()
         expect(page.get_by_role("status")).to_have_text("8 posts")

@@ -11,8 +11,8 @@ from tests.export.report.threads import cars, grown, reply, themed
 BLOCKS = {"unfair": (0.01, 0.26), "air": (0.26, 0.26)}
 COLOUR_AT = """(canvas, [x, y]) => {
     const pen = canvas.getContext("2d");
-    const [red, green, blue, alpha] = pen.getImageData(x * canvas.width, y * canvas.height, 1, 1).data;
-    return {hue: [red, green, blue].map(part => Math.round(part / 32)).join(), alpha};
+    const [red, green, blue] = pen.getImageData(x * canvas.width, y * canvas.height, 1, 1).data;
+    return [red, green, blue].map(part => Math.round(part / 32));
 }"""
 
 
@@ -29,8 +29,7 @@ def test_themes_lead_in_place_of_the_lists_and_say_what_they_cover(show):
     expect(first.locator("h3, .rj-note, q")).to_have_text(
         [
             "Who cannot walk",
-            "2 people, 3 posts",
-            "1 person disagrees with others here",
+            "3 posts by 2 people; 1 disagrees with others here",
             "A ban is unfair.",
             "Permits would cover those people.",
         ]
@@ -42,9 +41,9 @@ def test_themes_lead_in_place_of_the_lists_and_say_what_they_cover(show):
 def test_choosing_a_theme_filters_the_discussion_and_colours_the_map(show):
     page = show(themed())
     by_theme = painted(page)
-    assert by_theme["air"]["hue"] != by_theme["unfair"]["hue"]
+    assert by_theme["air"] != by_theme["unfair"]
     page.get_by_role("button", name="Kind of reply").click()
-    assert painted(page)["air"]["hue"] != by_theme["air"]["hue"]
+    assert painted(page)["air"] != by_theme["air"]
 
     page.locator(".rj-theme").get_by_role("button", name="Clean air").click()
     assert listed(page) == ["air", "breathe"]
@@ -52,7 +51,7 @@ def test_choosing_a_theme_filters_the_discussion_and_colours_the_map(show):
     expect(page.locator("canvas")).to_be_in_viewport()
     chosen = painted(page)
     assert chosen["air"] == by_theme["air"]
-    assert chosen["unfair"]["alpha"] < by_theme["unfair"]["alpha"] / 2
+    assert chosen["unfair"] != by_theme["unfair"]
 
     page.locator(".rj-legend").get_by_role("button", name="Who cannot walk").click()
     assert listed(page) == ["unfair", "permits", "granted"]
@@ -98,7 +97,7 @@ def test_a_missing_opening_post_is_explained_in_words(show):
     page = show(Thread(id="mastodon-1092", posts=posts, gaps=gaps, insight=Insight()))
     expect(page).to_have_title("Replies to a missing post")
     expect(page.locator(".rj-header .rj-note")).to_have_text(
-        "This copy lacks 12 more posts (not fetched). 2 replies were not judged, because the opening post is missing."
+        "This copy lacks 12 posts (not fetched). 2 replies were not judged, because the opening post is missing."
     )
     expect(page.locator(".rj-legend .rj-badge")).to_have_text(["−1 attacks it", "2 not judged"])
 

@@ -21,11 +21,13 @@ def caveats(tree: Tree) -> list[str]:
 
 def _absent(thread: Thread) -> Iterator[str]:
     if thread.gaps:
-        known = sum(gap.count or 0 for gap in thread.gaps)
+        reasons: Counter[str] = Counter()
+        for gap in thread.gaps:
+            reasons[one_line(gap.reason, 120)] += gap.count or 0
         least = "at least " if any(gap.count is None for gap in thread.gaps) else ""
-        reasons = list(dict.fromkeys(one_line(gap.reason, 120) for gap in thread.gaps))[:REASONS]
-        amount = least + counted(known, "more post") if known else "some posts"
-        yield f"This copy lacks {amount} ({'; '.join(reasons)})."
+        amount = least + counted(reasons.total(), "post") if reasons.total() else "some posts"
+        named = [f"{n:,} {why}" if n and len(reasons) > 1 else why for why, n in reasons.most_common(REASONS)]
+        yield f"This copy lacks {amount} ({'; '.join(named)})."
 
 
 def _inferred(tree: Tree) -> Iterator[str]:

@@ -40,7 +40,11 @@ const FILTERS = {
   },
   side: {
     noun: "a side",
-    options: (model) => camps(model).map(({ id, side, text }) => [id, `Counted as ${side} “${excerpt(text, 60)}”`]),
+    options: (model) =>
+      camps(model).map(({ id, side, text, people }) => {
+        const guessed = people.every(({ sure }) => sure) ? "" : ", some by a guess";
+        return [id, `Counted as ${side} “${excerpt(text, 60)}”${guessed}`];
+      }),
     test: (id, model) =>
       amongPosts(
         camps(model)

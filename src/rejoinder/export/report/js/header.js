@@ -28,14 +28,11 @@ function header(viewer) {
   const { model } = viewer;
   const { title, url, cautions } = model.data;
   const jump = (part, words) => button(".rj-link", () => viewer.jumpTo(part), words);
+  const sides = model.data.statements?.length > 0 && jump(viewer.panels.sides.element, "Sides");
+  const parts = [sides, jump(viewer.map.element, "Map"), jump(viewer.discussion, "Full discussion")];
   return [
     kicker(model, permalink(url, "Original")),
-    h(
-      "nav",
-      { "aria-label": "On this page" },
-      jump(viewer.map.element, "Map"),
-      jump(viewer.discussion, "Full discussion"),
-    ),
+    h("nav", { "aria-label": "On this page" }, parts),
     h(`h1${title.length > 90 ? ".rj-long" : ""}`, { dir: "auto" }, title),
     standfirst(model),
     cautions.length > 0 && h("p.rj-note", cautions.join(" ")),

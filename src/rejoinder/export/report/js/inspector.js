@@ -94,8 +94,7 @@ class Inspector {
     const { units } = this.viewer.model;
     const controls = this.viewer.hooks.linkControls?.(link, units.get(source).unit, units.get(link.target).unit);
     const [from, to] = [source, link.target].map((id) => units.get(id).node);
-    const doubt =
-      from !== to && from.post.inferred && h("span.rj-inferred", { title: INFERRED_PARENT }, "reply link inferred");
+    const doubt = from !== to && from.post.inferred && inferredNote();
     return h(
       "li",
       button(

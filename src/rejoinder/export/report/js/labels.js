@@ -14,7 +14,9 @@ const KIND_NAMES = {
 
 const INFERRED_PARENT = "The source does not say whom this answers. Rejoinder inferred it.";
 
-const authorOf = (post) => post.author || (post.missing ? "Unknown" : "Anonymous");
+const inferredNote = () => h("span.rj-inferred", { title: INFERRED_PARENT }, "reply link inferred");
+const authorOf = (post) =>
+  post.author || (post.parent == null ? "Opening post" : post.missing ? "Unknown" : "Anonymous");
 const absence = (post) => `[${post.missing ?? "no text"}]`;
 
 function certainty(label) {

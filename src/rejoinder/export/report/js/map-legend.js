@@ -38,7 +38,10 @@ class MapLegend {
     refill(this.modes, [hasChoice, byTheme], () => hasChoice && this.#modes());
     if (byTheme) {
       const names = themes.map(({ id, name, colour }) => [id, name, colour]);
-      return refill(this.element, [names, theme], () => themes.map((each) => this.#themeButton(each)));
+      return refill(this.element, [names, theme], () => [
+        themes.map((each) => this.#themeButton(each)),
+        !theme && h("span", "Numbers mark the quotes. Grey posts are in no theme."),
+      ]);
     }
     const numbers = themes.length
       ? " Numbers mark the themes’ quotes."

@@ -23,13 +23,14 @@ function mapColours(canvas) {
   };
 }
 
+const plainShade = ({ unjudged: { fill, text } }) => ({ fill, text, edge: fill, tint: 0.4, sign: "" });
+
 /** How to paint a post: {fill, text} as a block, {edge, tint} as a card, and the sign that goes before its words. */
 function shadeOf({ post, parent }, colours, model, byTheme) {
   if (!parent) return { fill: colours.panel, text: colours.ink, edge: colours.ink, tint: 0.06, sign: "" };
   if (byTheme) {
     const fill = colours.themes[model.themeOf.get(post.id)?.colour];
-    const shade = fill ? { fill, text: colours.onTheme } : colours.unjudged;
-    return { ...shade, edge: shade.fill, tint: fill ? 0.2 : 0.4, sign: "" };
+    return fill ? { fill, text: colours.onTheme, edge: fill, tint: 0.2, sign: "" } : plainShade(colours);
   }
   const { fill, pale, text } = colours[toneOf(post)];
   const sign = post.polarity === "neutral" ? "" : TONE_SIGNS[toneOf(post)] + (isUnsure(post) ? "?" : "");
@@ -64,8 +65,9 @@ function paintMap(canvas, view, { current, matches, byTheme }) {
     const [x, end] = [Math.max(start, 0), Math.min(start + node.width * column, view.width + gapX)];
     if (end <= x || y > view.height || y + row < 0) continue;
     const cell = { x, y, w: end - x - Math.max(gapX, end - x > 4 ? 0.75 : 0), h: row - gapY };
-    pen.globalAlpha = !matches || matches.has(node.post.id) ? 1 : 0.15;
-    const shade = shadeOf(node, colours, view.model, byTheme);
+    const passes = !matches || matches.has(node.post.id);
+    pen.globalAlpha = passes ? 1 : 0.5;
+    const shade = passes ? shadeOf(node, colours, view.model, byTheme) : plainShade(colours);
     (isCards ? paintCard : paintBlock)(pen, cell, shade);
     pen.fillStyle = isCards ? colours.ink : shade.text;
     if (cell.w >= 14 && cell.h >= 14) paintLabel(pen, cell, node.post, shade.sign, numbered.has(node.post.id));

@@ -81,7 +81,8 @@ class ThreadMap {
   #describe() {
     const node = this.#current;
     if (!node) {
-      const hint = "Choose a block to read it. Double-click, pinch or Ctrl-scroll to zoom, and drag to move.";
+      const zoom = matchMedia("(hover: none)").matches ? "Pinch" : "Double-click, pinch or Ctrl-scroll";
+      const hint = `Choose a block to read it. ${zoom} to zoom, and drag to move.`;
       return refill(this.readout, hint, () => h("p.rj-note", hint));
     }
     const { post } = node;
@@ -91,7 +92,7 @@ class ThreadMap {
         "p.rj-byline",
         h("bdi.rj-author", authorOf(post)),
         post.polarity && badge(post),
-        post.inferred && h("span.rj-inferred", { title: INFERRED_PARENT }, "reply link inferred"),
+        post.inferred && inferredNote(),
         node.size > 1 && h("span", count(node.size - 1, "reply", "replies")),
         button(".rj-link", () => this.viewer.reveal(post.id), "Read in the thread"),
         theme && h("bdi.rj-theme-tag", themeColour(theme), theme.name),

@@ -16,7 +16,9 @@ class Overview {
   #draw({ credit, sentences }) {
     const prose = sentences.map(({ text, citations }) => {
       const links = citations.map((citation) => this.#citation(citation));
-      return [text, h("span.rj-citations", links), " "];
+      // The last word and its citations stay on one line.
+      const [, start, last] = /^(.*?)(\S{0,30})$/su.exec(text);
+      return [start, h("span.rj-citations", last, links), " "];
     });
     return [sectionHead("Overview", credit), h("p.rj-written", { dir: "auto" }, prose)];
   }

@@ -4,17 +4,24 @@ const QUOTE_LABELS = { rebuttal: "Answer", delta: "Changed a view" };
 /** These follow from a reply's polarity, and so are no surer than it is. */
 const INFERRED_LABELS = ["rebuttal", "answer"];
 
-function quoteLabel({ label, tone }, post) {
+/** It has no colour, since an answer is not on the side that an attack's colour would suggest. */
+function quoteLabel({ label }, post) {
   const unsure = INFERRED_LABELS.includes(label) && isUnsure(post);
   const words = QUOTE_LABELS[label] ?? label[0].toUpperCase() + label.slice(1);
-  return toned(tone, words, { unsure, title: unsure ? certainty(post) : null });
+  return h("b.rj-quote-label", { title: unsure ? certainty(post) : null }, words, unsure && "?");
 }
 
-/** The words themselves, which a click follows unless it ends a selection of text. */
-function quotedWords(viewer, said, selector = "blockquote") {
-  const follow = () => getSelection().isCollapsed && viewer.reveal(said.post, said.unit);
-  return h(selector, { dir: "auto", tabindex: -1, onclick: follow }, h("q", said.text));
+/** A click anywhere on a quote follows it, unless it ends a selection of text. */
+function following(viewer, said) {
+  const onclick = (event) => {
+    if (event.target.closest("a, button") || !getSelection().isCollapsed) return;
+    event.stopPropagation();
+    viewer.reveal(said.post, said.unit);
+  };
+  return { dir: directionOf(said.text), tabindex: -1, onclick };
 }
+
+const quotedWords = ({ text }) => h("blockquote", { dir: "auto" }, h("q", text));
 
 function quoteSource(viewer, said, post) {
   const follow = () => viewer.reveal(said.post, said.unit);
@@ -33,28 +40,33 @@ function leadQuote(viewer, { lead, under = [], note = "", echoes }) {
   const reasons = under.filter((said) => !said.tone);
   const [breadth, ...reactions] = note.split(/(?=, )/);
   const showEchoes = () => viewer.show({ point: lead.post });
+  const remark = echoes?.length
+    ? [button(".rj-link", showEchoes, { title: "List the posts that make this point" }, breadth), reactions]
+    : note;
   return h(
     `figure.rj-quote.rj-lead${lead.text.length > 170 ? ".rj-long" : ""}`,
-    quotedWords(viewer, lead),
-    reasons.map((reason) => h("p.rj-reason", h("b", "Reason "), quotedWords(viewer, reason, "span"))),
-    h(
-      "figcaption.rj-byline",
-      quoteSource(viewer, lead, post),
-      echoes?.length && note
-        ? h(
-            "span",
-            button(".rj-link", showEchoes, { title: "List the posts that make this point" }, breadth),
-            reactions,
-          )
-        : note && h("span", note),
+    following(viewer, lead),
+    quotedWords(lead),
+    " ",
+    h("span.rj-source", quoteSource(viewer, lead, post)),
+    reasons.map((reason) =>
+      h("p.rj-reason", following(viewer, reason), h("b.rj-quote-label", "Reason"), " ", h("q", reason.text)),
     ),
+    note && h("figcaption.rj-note", remark),
   );
 }
 
 function answerQuote(viewer, said) {
   const post = viewer.post(said.post);
   if (!post) return null;
-  const doubt = post.inferred && h("span.rj-inferred", { title: INFERRED_PARENT }, "reply link inferred");
-  const caption = h("figcaption.rj-byline", quoteLabel(said, post), quoteSource(viewer, said, post), doubt);
-  return h("figure.rj-quote.rj-answer", { "data-tone": said.tone }, caption, quotedWords(viewer, said));
+  const source = h("span.rj-source", quoteSource(viewer, said, post), post.inferred && [" ", inferredNote()]);
+  return h(
+    "figure.rj-quote.rj-answer",
+    following(viewer, said),
+    quoteLabel(said, post),
+    " ",
+    quotedWords(said),
+    " ",
+    source,
+  );
 }

@@ -5,7 +5,11 @@ function rowState(viewer, node) {
   const { matches, pattern } = viewer.filters;
   const filtered = matches && [matches.has(node.post.id), needsContext(viewer, node) && node.parent.post.text];
   const theme = viewer.model.themeOf.get(node.post.id);
-  const around = [node.parent?.post.author, node.below, theme && [theme.number, theme.name, theme.colour]];
+  const around = [
+    node.parent?.post.author,
+    node.below,
+    theme && [theme.id === viewer.filters.values.theme, theme.name, theme.colour],
+  ];
   return JSON.stringify([node.post, around, filtered, pattern?.source, viewer.outline.isFolded(node)]);
 }
 
@@ -39,13 +43,13 @@ function byline(viewer, { post, parent }) {
   const byAuthor = () => viewer.show({ author: post.author });
   const theme = model.themeOf.get(post.id);
   // A branch names its theme where the theme begins.
-  const beginsTheme = theme && theme !== model.themeOf.get(post.parent);
+  const beginsTheme = theme && theme !== model.themeOf.get(post.parent) && theme.id !== filters.values.theme;
   return h(
     "header.rj-byline",
     post.author ? button(".rj-name", byAuthor, { title: "List this person’s posts" }, name) : name,
     parent && openerTag(model, post),
-    post.polarity && badge(post),
     parent && parentButton(viewer, post, parent.post),
+    post.polarity && badge(post),
     filters.matches?.has(post.id) === false && h("span.rj-tag", "Outside the filters"),
     post.excluded && h("span.rj-tag", "Not argumentative"),
     post.unjudged && post.text && !post.excluded && h("span", { title: `Because ${post.unjudged}` }, "Not judged"),
@@ -77,7 +81,11 @@ function ownLink(viewer, { id }) {
       viewer.reveal(id);
     });
   };
-  return h("a.rj-link", { href: viewer.address.of({ post: id }), title: "This post’s own address", onclick }, "Link");
+  return h(
+    "a.rj-link.rj-own-link",
+    { href: viewer.address.of({ post: id }), title: "This post’s own address", onclick },
+    "Link",
+  );
 }
 
 function foldButton({ outline }, node) {

@@ -2,7 +2,8 @@
 
 const CAMP_TONES = { for: "support", against: "attack" };
 const CAMP_NAMES = { for: "For", against: "Against" };
-const NAMES_AT_FIRST = 12;
+const QUOTES_A_SIDE = 2;
+const NAMES_AT_FIRST = 8;
 
 const campId = (place, side) => `${place + 1}-${side}`;
 
@@ -26,7 +27,7 @@ function shareBar({ low, high, value }, label) {
       part(1 - high, "attack"),
       value != null && h("i", { "--rj-at": percent(value) }),
     ),
-    h("p", h("span", "For"), h("span", "half"), h("span", "Against")),
+    h("p", h("span", "For"), h("span", "Even"), h("span", "Against")),
   );
 }
 
@@ -34,7 +35,8 @@ class Statements {
   element = h("div.rj-statements");
   /** The lists of people that the reader has asked to see whole. */
   #opened = new Set();
-  #drawn = null;
+  /** Counts the times that the hooks have had something new to say. */
+  #round = 0;
 
   constructor(viewer) {
     this.viewer = viewer;
@@ -42,24 +44,30 @@ class Statements {
 
   update({ redraw } = {}) {
     const { data, hooks } = this.viewer;
-    const state = JSON.stringify([data.statements, data.divisive, [...this.#opened]]);
-    if (state === this.#drawn && !redraw) return;
-    this.#drawn = state;
-    const parts = [
-      ...(data.statements ?? []).map((statement, place) => this.#statement(statement, place)),
-      hooks.statementEntry?.(this.viewer.data),
-    ];
-    fill(this.element, parts.some(Boolean) && h("section", sectionHead("Who is on which side"), parts));
+    if (redraw) this.#round++;
+    refill(this.element, [data.statements, data.divisive, [...this.#opened], this.#round], () => {
+      const parts = [
+        ...(data.statements ?? []).map((statement, place) => this.#statement(statement, place)),
+        hooks.statementEntry?.(data),
+      ];
+      return parts.some(Boolean) && h("section", sectionHead("Who is on which side"), parts);
+    });
   }
 
   #statement(statement, place) {
     const { text, origin, verdict, share, sides, people, basis } = statement;
     return h(
       "article.rj-statement",
-      h("h3", h("q", { dir: "auto" }, text), origin && [" ", h("span.rj-tag", origin)]),
-      h("p.rj-verdict", verdict),
+      h(
+        "div.rj-question",
+        h(
+          "div",
+          h("h3", h("q", { dir: "auto" }, text), origin && [" ", h("span.rj-tag", origin)]),
+          h("p.rj-verdict", verdict),
+        ),
+        basis && h("p.rj-note.rj-basis", `Of ${people}. ${basis}`),
+      ),
       share && shareBar(share, verdict),
-      basis && h("p.rj-note.rj-basis", `Of ${people}. ${basis}`),
       this.viewer.hooks.statementControls?.(statement),
       share &&
         h(
@@ -72,11 +80,9 @@ class Statements {
   #camp(text, { side, amount, people, quotes, themes }, id) {
     const { viewer } = this;
     const posts = people.flatMap((person) => person.posts);
-    const quote = (said) => {
-      const post = viewer.post(said.post);
-      const caption = post && h("figcaption.rj-byline", quoteSource(viewer, said, post));
-      return post && h("figure.rj-quote.rj-lead", quotedWords(viewer, said), caption);
-    };
+    // The themes stand just above, so their quotes are repeated only where there is no other.
+    const seen = viewer.model.themes.flatMap(({ quote, answer }) => [quote?.text, answer?.text]);
+    const fresh = quotes.filter((said) => !seen.includes(said.text)).slice(0, QUOTES_A_SIDE);
     const theme = ({ name, id: theme }) => button(".rj-link", () => viewer.show({ side: id, theme }), h("bdi", name));
     return h(
       "section.rj-camp",
@@ -87,7 +93,7 @@ class Statements {
         h("span", `${amount} ${amount === "1" ? "person" : "people"}`),
         posts.length > 0 && button(".rj-link", () => viewer.show({ side: id }), "Read their posts"),
       ),
-      quotes.map(quote),
+      (fresh.length ? fresh : quotes.slice(0, 1)).map((lead) => leadQuote(viewer, { lead })),
       themes.length > 0 && h("p.rj-byline", h("b", "They talk about"), themes.map(theme)),
       people.length > 0 && this.#names(`${side} ${text}`, people),
     );

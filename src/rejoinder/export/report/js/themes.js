@@ -55,8 +55,11 @@ class Themes {
   #entry(theme, most) {
     const { viewer } = this;
     const { id, name, people, posts, disputed, quote, answer } = theme;
-    const size = viewer.model.authors.size ? [h("b", count(people, "person", "people")), ", "] : [];
-    const disagree = `${count(disputed, "person disagrees", "people disagree")} with others here`;
+    const size = [
+      count(posts.length, "post"),
+      viewer.model.authors.size > 0 && [" by ", h("b", count(people, "person", "people"))],
+    ];
+    const disagree = disputed > 0 && `; ${count(disputed, "disagrees", "disagree")} with others here`;
     return h(
       "li.rj-theme",
       { "data-theme": id, ...themeColour(theme) },
@@ -68,8 +71,7 @@ class Themes {
           button(".rj-follow", () => viewer.show({ theme: id }), { dir: "auto" }, name),
         ),
         h("span.rj-size", { "--rj-share": people / most }),
-        h("p.rj-note", size, count(posts.length, "post")),
-        disputed > 0 && h("p.rj-note", disagree),
+        h("p.rj-note", size, disagree),
       ),
       h("div.rj-theme-quotes", quote && leadQuote(viewer, { lead: quote }), answer && answerQuote(viewer, answer)),
     );
