@@ -22,15 +22,17 @@ PAINTED = "await new Promise(done => requestAnimationFrame(() => setTimeout(done
 LOADED = f"""addEventListener("DOMContentLoaded", async () => {{ {PAINTED} window.interactive = performance.now() }})"""
 MOUNT = """() => {
     const data = JSON.parse(document.querySelector("[data-thread]").textContent);
-    window.viewer = Rejoinder.mount(document.body.appendChild(document.createElement("div")), data);
+    const element = document.body.appendChild(document.createElement("div"));
+    window.viewer = Rejoinder.mount(element, data, {address: true});
     document.querySelector("main").remove();
 }"""
-SEARCH = 'viewer.filters.search.value = "{}"; viewer.refilter()'
+SEARCH = 'viewer.filter({{q: "{}"}})'
 ACTIONS = {
     "jump to the last post": "viewer.reveal(viewer.data.posts.at(-1).id)",
     "new post": "viewer.merge({posts: [{id: 'new', parent: viewer.selection.post, text: 'No.', polarity: 'attack'}]})",
     "search": SEARCH.format("the"),
     "clear search": SEARCH.format(""),
+    "choose a theme": "viewer.show({theme: viewer.data.themes[0]?.id})",
     "zoom": "document.querySelector('[aria-label=\"Zoom in\"]').click()",
 }
 
