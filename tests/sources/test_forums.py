@@ -1,6 +1,7 @@
 """The files of GitHub, YouTube, Slack, Discord, Pol.is and Argdown."""
 
 import json
+import re
 
 import pytest
 
@@ -56,6 +57,8 @@ def test_gh_and_graphql(saved):
     assert (said(thread), thread.posts[2].votes) == ([("oda", "T", None), ("rue", "No", "T"), ("pim", "Yes", "T")], 4)
     assert len(list(rejoinder.read(saved("list.json", json.dumps([view, view | {"title": "U"}]))))) == 2
     assert said(only(saved("comments.json", json.dumps({"comments": view["comments"]})))) == [("pim", "Yes", "")]
+    untitled = {"body": "B", "comments": view["comments"]}
+    assert said(only(saved("body.json", json.dumps(untitled)))) == [(None, "B", None), ("pim", "Yes", "B")]
 
     comments = {"nodes": [node("pim", "Yes", id="DC_1", replies={"edges": [{"node": node("rue", "No", id="DC_2")}]})]}
     reply = {"data": {"repository": {"discussion": node("oda", "", title="T", comments=comments)}}}
@@ -147,11 +150,23 @@ def test_polis_statements_keep_their_votes_and_stay_under_the_question(saved, mi
     saved("export/votes.csv", "timestamp,comment-id,voter-id,vote\n1,0,0,1\n")
     notes = []
     thread = only(saved("export/comments.csv", rows.replace(",", separator)).parent, on_note=notes.append)
-    assert (thread.id, thread.title, notes) == ("polis-9x", "Mill Street", [])
+    assert (thread.id, thread.title, len(notes), "rejected" in notes[0]) == ("polis-9x", "Mill Street", 1, True)
     assert [(post.id, post.parent, post.agrees, post.argumentative) for post in miner.mine(thread).posts[1:]] == [
         ("0", "topic", 9, True),
         ("1", "topic", 3, True),
         ("2", "topic", 1, False),
+    ]
+
+
+def test_a_polis_summary_goes_by_the_participants_own_votes(saved, miner):
+    votes = {"Yes": (80, 10), "Few": (5, 0), "No": (10, 40), "Even": (30, 28), "Leaning": (13, 7)}
+    rows = "".join(f"{text},{agrees},{disagrees},{text}\n" for text, (agrees, disagrees) in votes.items())
+    thread = miner.mine(only(saved("comments.csv", "comment-id,agrees,disagrees,comment-body\n" + rows), opening="Q"))
+    summary = to_bytes(thread, "markdown", anonymize=True).decode()
+    assert re.findall(r"## Voters (.*)\n\n1. “(\w+)” \*\((.*)\)\*\n(?!\n2)", summary) == [
+        ("agreed most", "Yes", "80 agreed, 10 disagreed"),
+        ("disagreed most", "No", "10 agreed, 40 disagreed"),
+        ("were split", "Even", "30 agreed, 28 disagreed"),
     ]
 
 

@@ -1,7 +1,7 @@
 """The command line. Command modules import only click until they run, which keeps `--help` quick."""
 
-import os
 import gc
+import os
 import signal
 import sys
 from difflib import get_close_matches

@@ -41,6 +41,8 @@ class Post(Record):
     text: str
     time: str | None = Field(default=None, description="When it was posted, in ISO 8601 and UTC.")
     votes: int | None = None
+    agrees: int | None = Field(default=None, description="How many voted that they agree, where the platform asks.")
+    disagrees: int | None = None
     url: str | None = None
     language: str | None = Field(default=None, description="The platform's language tag.")
     missing: str | None = Field(default=None, description="Why this is a placeholder, such as 'deleted'.")

@@ -88,7 +88,8 @@ def fit(found: Sequence[Example]) -> Scorer:
     for _ in range(STEPS):
         batch = torch.multinomial(chances, BATCH, replacement=True)
         given = rows[batch]
-        scores = given[..., :evidence] @ direct + ((given @ hidden).relu().unflatten(2, output.shape) * output).sum(3)
+        inner = (given @ hidden).relu().reshape(BATCH, -1, NETWORKS, HIDDEN)
+        scores = given[..., :evidence] @ direct + (inner * output).sum(3)
         # The first kind of evidence marks the opening post, and the bias is zero in the padding.
         scores = scores + given[..., :1] * (lean[openings[batch]] * (openings[batch] > 0)).sum(1)[:, None, None]
         scores = scores.masked_fill(given[..., -1:] == 0, -1e9)

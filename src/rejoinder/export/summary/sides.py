@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rejoinder.export.summary.ballots import ballots
 from rejoinder.export.summary.digest import Digest, Entry, Section, counted, one_line
 from rejoinder.insight.sides.checks import ENOUGH
 from rejoinder.thread.statements import CAMPS, Count, Estimate, Statement
@@ -16,7 +17,7 @@ def with_sides(digest: Digest, sections: list[Section], quotes: int) -> list[Sec
         advice = 'To count the people for and against one of these, or a sentence of your own, add --statement "…"'
         sides = [Section("sides", "Claims that divide people", offers, [advice])]
     place = sum(section.kind == "themes" for section in sections)
-    return [*sections[:place], *sides, *sections[place:]]
+    return [*sections[:place], *ballots(digest, quotes + 2), *sides, *sections[place:]]
 
 
 def lines(statement: Statement) -> list[str]:

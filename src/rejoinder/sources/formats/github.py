@@ -20,16 +20,25 @@ _ADDRESS_KEYS = ("issue_url", "pull_request_url", "html_url", "url")
 _ANCHOR = re.compile(r"#(issuecomment-|discussion_r|r|pullrequestreview-|discussioncomment-)(\d+)$")
 # Comments, reviews and comments on code are numbered apart.
 _ID_PREFIXES = {"discussion_r": "r", "r": "r", "pullrequestreview-": "review"}
-_WRAPPERS = ("data", "repository", "issue", "pull", "pullRequest", "discussion", "issues", "pullRequests")
-_WRAPPERS += ("discussions", "items", "nodes", "edges", "node")
-_LISTS = ("comments", "replies", "reviews", "reviewThreads", "events", "timeline", "timelineItems", "review_comments")
-_LISTS += ("comment_data", "comment_regular_data", "review_data", "nodes", "edges", "node")
+_WRAPPERS: tuple[str, ...] = ("data", "repository", "issue", "pull", "pullRequest", "discussion", "issues")
+_WRAPPERS += ("pullRequests", "discussions", "items", "nodes", "edges", "node")
+_LISTS: tuple[str, ...] = ("comments", "replies", "reviews", "reviewThreads", "events", "timeline", "timelineItems")
+_LISTS += (
+    "review_comments",
+    "comment",
+    "comment_data",
+    "comment_regular_data",
+    "review_data",
+    "nodes",
+    "edges",
+    "node",
+)
 _OWN_KEYS = ("issue_url", "pull_request_url", "author_association", "authorAssociation", "reactionGroups")
 _HIDDEN = re.compile(r"(```.*?```|`[^`\n]*`)|<!--(?:(?!<!--).)*?-->", re.DOTALL)
 
 
 def recognises(record: dict[str, Any]) -> bool:
-    if "event" in record and ("node_id" in record or "actor" in record):
+    if "event" in record and ("node_id" in record or _has_login(record.get("actor"))):
         return True
     first = next(_unwrapped(record), record)
     return _is_githubs(first) or any(_is_githubs(comment) for comment, _ in _comments(first))
@@ -39,10 +48,10 @@ def parse(record: dict[str, Any], name: str = "") -> Iterator[Entry]:
     # A backup has the issue beside its comments, and everything else has it around them.
     beside = next((record[key] for key in ("issue", "pull") if isinstance(record.get(key), dict)), None)
     for item in [record] if beside or _is_post(record) else list(_unwrapped(record)) or [record]:
-        opening = beside or (item if "title" in item else None)
+        opening = beside or (item if _is_opening(item) else None)
         comments = list(_comments(item)) + [(item, None)] * (_is_post(item) and item is not opening)
         if opening or comments:
-            thread, is_flat = _thread([opening] * bool(opening) + [comment for comment, _ in comments], name)
+            thread, is_flat = _thread([*filter(None, [opening]), *(comment for comment, _ in comments)], name)
             if opening:
                 yield _opening(opening, thread, is_flat)
             yield from (_comment(comment, above, thread, is_flat) for comment, above in comments if _has_say(comment))
@@ -52,9 +61,16 @@ def _is_post(item: dict[str, Any]) -> bool:
     return "body" in item and any(key in item for key in ("user", "author", "actor", "title"))
 
 
+def _is_opening(item: dict[str, Any]) -> bool:
+    return "title" in item or ("body" in item and "comments" in item)
+
+
+def _has_login(person: object) -> bool:
+    return isinstance(person, dict) and "login" in person
+
+
 def _is_githubs(item: dict[str, Any]) -> bool:
-    person = item.get("user") or item.get("author")
-    has_login = isinstance(person, dict) and "login" in person
+    has_login = _has_login(item.get("user") or item.get("author"))
     has_shape = "number" in item or "createdAt" in item or bool(_place(item))
     return _is_post(item) and (any(key in item for key in _OWN_KEYS) or (has_login and has_shape))
 
@@ -92,14 +108,15 @@ def _thread(items: list[dict[str, Any]], name: str) -> tuple[str, bool]:
         return "-".join(filter(None, (PREFIX, *place.group(1, 2, 4)))).lower(), place[3] != "discussions"
     is_discussion = any("replies" in item or "discussion_id" in item for item in items)
     # Comments that come one by one, with no address, are of one thread.
-    known = (items[0].get("number"), items[0].get("title") or (len(items) > 1 and items[0]["body"]))
+    known = (items[0].get("number"), items[0].get("title") or (len(items) > 1 and items[0].get("body")))
     return f"{PREFIX}-{name}-{_checksum(known)}", not is_discussion
 
 
 def _opening(item: dict[str, Any], thread: str, is_flat: bool) -> Entry:
     counts = [count for key in ("comments", "review_comments") if isinstance(count := item.get(key), int)]
     post = _post(item, _ROOT, None)
-    return Entry(post=post, thread=thread, root=_ROOT, title=item["title"].strip(), total=sum(counts), flat=is_flat)
+    title = item.get("title", "").strip()
+    return Entry(post=post, thread=thread, root=_ROOT, title=title, total=sum(counts), flat=is_flat)
 
 
 def _has_say(item: dict[str, Any]) -> bool:

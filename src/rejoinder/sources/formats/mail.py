@@ -184,7 +184,7 @@ def _threaded(mails: dict[str, _Mail]) -> Iterator[Entry]:
     flat = {_gist(mails[id]) for id in unlinked}
     for mail in mails.values():
         post, is_flat = mail.post, _gist(mail) in flat
-        *above, post.parent = mail.references or [None]
+        post.parent, above = mail.references[-1] if mail.references else None, mail.references[:-1]
         if is_flat and post.parent and post.id not in unlinked:
             post.parent_by = SOURCE
         yield Entry(post=post, title=mail.subject, flat=is_flat)

@@ -3,7 +3,6 @@
 import csv
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from rejoinder.errors import InputError
 from rejoinder.sources.assembly import Entry, assemble, told_apart
@@ -50,6 +49,10 @@ def read(source: Input) -> Iterator[Thread]:
         text = markdown_text(about.get("conversation-description", ""))
         opening = Post(id=_ROOT, parent=None, text=text, url=about.get("url"))
         entries.append(Entry(post=opening, root=_ROOT, title=about.get("topic", "").strip()))
+    if rejected := sum(not entry.post.argumentative for entry in entries):
+        source.options.on_note(
+            f"{source.name}: statements that a moderator rejected, and that are not mined: {rejected:,}"
+        )
     whole = assemble(entries, PLATFORM)
     yield whole if about.get("url") else told_apart(whole)
 
@@ -76,18 +79,19 @@ def _summary(path: Path) -> dict[str, str]:
 
 def _statement(row: dict[str, str]) -> Post:
     agrees, disagrees, moderated = (_number(row.get(name, "")) for name in ("agrees", "disagrees", "moderated"))
-    counts: dict[str, Any] = {} if agrees is None or disagrees is None else {"agrees": agrees, "disagrees": disagrees}
+    author = row.get("author-id")
     return Post(
         id=row["comment-id"],
         parent=_ROOT,
         # Participants vote on each other's statements, and cannot answer them.
         parent_by=SOURCE,
-        author=row.get("author-id") or None,
+        author=f"participant-{author}" if author else None,
         text=plain_text(row["comment-body"]),
         time=cells.time(row.get("timestamp", "")),
-        votes=counts["agrees"] - counts["disagrees"] if counts else None,
+        votes=None if agrees is None or disagrees is None else agrees - disagrees,
+        agrees=agrees,
+        disagrees=disagrees,
         argumentative=moderated != _REJECTED,
-        **counts,
     )
 
 
