@@ -9,7 +9,8 @@ from rejoinder.thread import PERSON, Tree
 from rejoinder.thread.statements import MAX_STATEMENT_CHARACTERS
 
 _ASKS_OR_REPORTS = re.compile(
-    r"""^\W*(?:(?:Ask|Show|Launch|Tell)\ HN|TIL|ELI5|how|what|when|which|who|where)\b|\?|\b(?:what|how|why)\ (?:you|we)\b
+    r"""^\W*(?:(?:Ask|Show|Launch|Tell)\ HN|TIL|ELI5|how|what|when|which|who|where)\b|\?
+        |\b(?:what|how|why)\ (?:you|we)\b
         |\b(?:says?|said|rules|finds|warns|claims|tells|urges|orders|judge|study|reports?)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
