@@ -90,7 +90,7 @@ def _basis(statement: Statement, count: Count) -> Iterator[str]:
             yield f"It could not read {counted(count.unread, 'person')}."
     if count.unnamed:
         yield f"Each post with no author counts as a person ({count.unnamed:,})."
-    if not _is_exact(count.for_):
+    if not (_is_exact(count.for_) and _is_exact(count.against)):
         yield "Ranges are meant to hold nine times in ten."
 
 
