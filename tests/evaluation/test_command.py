@@ -125,7 +125,7 @@ def test_a_split_never_overwrites(tmp_path):
         ("few.jsonl --keep links", "links are always predicted"),
         ("few.jsonl --keep units --mined good.jsonl", "already mined"),
         ("few.jsonl --strategy batched", "name one with --llm"),
-        ("few.jsonl --agreement", "name exactly two"),
+        ("few.jsonl --agreement", "name two or more"),
         ("few.jsonl --split parts --model default", "--model does not go with --split"),
     ],
 )

@@ -85,3 +85,20 @@ def test_intervals_match_the_binomial_and_widen_with_groups():
     grouped = [exchange(place, "attack", group=f"g{place // 25}") for place in range(100)]
     assert intervals(grouped, mined)["polarity_accuracy"] == (0, 100)
     assert intervals(grouped[:25], mined) == {}
+
+
+def test_words_that_a_person_dismissed_count_against_a_unit_there_and_are_hidden():
+    gold = debate([(*MAIN, "model")])
+    gold.posts[1].dismissed = [(0, 16)]
+    assert score([gold], [debate([MAIN])])["none_f1"] == 100
+    assert score([gold], [debate([MAIN, CLAIM])])["none_f1"] == 0
+    assert not blind(gold).posts[1].dismissed
+
+
+def test_a_link_from_a_unit_that_a_person_unlinked_is_wrong():
+    gold = debate([(*MAIN, "model"), (*CLAIM, "model"), (*PREMISE, "model")], [(*LINKS[1], "person")])
+    mined = debate([MAIN, CLAIM, PREMISE], LINKS)
+    assert score([gold], [mined])["graph_f1"] == 100
+    gold.units[1].unlinked = True
+    assert score([gold], [mined])["graph_f1"] < 100
+    assert not any(unit.unlinked for unit in blind(gold, ["units"]).units)

@@ -13,7 +13,7 @@ import click
 from rejoinder.errors import RejoinderError
 
 # Each is a module of this package with a click command named `command`.
-COMMANDS = ("summary", "mine", "convert", "demo", "watch", "serve", "corpus", "evaluate", "train", "distant")
+COMMANDS = ("summary", "mine", "convert", "demo", "watch", "serve", "corpus", "sample", "evaluate", "train", "distant")
 
 
 class Commands(click.Group):

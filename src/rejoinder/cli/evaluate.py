@@ -31,7 +31,7 @@ SHIPPED = "default"
 @click.option("--keep", default="", metavar="LAYERS", help="Give the models the true units, polarity, or both.")
 @click.option("--sample", type=click.IntRange(1), metavar="N", help="Use N threads of each source, always the same.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every figure, instead of tables.")
-@click.option("--agreement", is_flag=True, help="Instead, measure how far the labels of two sources agree.")
+@click.option("--agreement", is_flag=True, help="Instead, measure how far the labels of the sources agree.")
 @click.option(
     "--split",
     "folder",
@@ -57,7 +57,8 @@ def command(
     """Score and compare systems on labelled threads.
 
     The labels are hidden from each system before it mines. --model, --mined and --strategy can be repeated, and each
-    adds a system. With none of them and no --llm, the shipped model is measured.
+    adds a system. With none of them and no --llm, the shipped model is measured. Several coders' copies of a
+    sheet from `rejoinder sample` also give their agreement.
     """
     if folder:
         _refuse_others("--split", "folder", *reading)
@@ -126,8 +127,8 @@ def _compare(
 def _agreement(sources: Sequence[str], reading: Values) -> Report:
     from rejoinder.evaluation.agreement import agreement
 
-    if len(sources) != 2:
-        raise click.UsageError("--agreement compares two labelled sources; name exactly two")
+    if len(sources) < 2:
+        raise click.UsageError("--agreement compares labelled sources; name two or more")
     return agreement(*(_read([source], reading) for source in sources))
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from rejoinder.export.destinations import Destination
 from rejoinder.export.formats import Format
 from rejoinder.files import is_stream
 from rejoinder.sources import read
+from rejoinder.sources.formats import pairs
+from rejoinder.sources.plumbing.inputs import Input
 from rejoinder.thread import PERSON, Thread, Tree
 
 _HOLD_LABELS = ("json", "jsonl", "arguebuf", "csv")
@@ -49,6 +52,8 @@ class Guard:
             loss = "its source"
         elif any(label not in self._written for thread in labelled_in(path) for label in persons_labels(thread)):
             loss = "a person's labels"
+        elif _is_filled_sheet(path):
+            loss = "a coder's labels"
         else:
             return
         if self._anonymize:
@@ -141,6 +146,15 @@ def persons_labels(thread: Thread) -> Iterator[tuple[object, ...]]:
     yield from ((thread.id, words(unit.id), unit.role) for unit in thread.units if unit.by == PERSON)
     yield from ((thread.id, words(unit.id)) for unit in thread.units if unit.unlinked)
     yield from ((thread.id, words(it.source), words(it.target), it.polarity) for it in thread.links if it.by == PERSON)
+
+
+def _is_filled_sheet(path: Path) -> bool:
+    if path.suffix.lower() != ".csv":
+        return False
+    with path.open("rb") as stream, suppress(InputError):
+        if pairs.claims(Input(stream, path.name)):
+            return any(thread.posts[-1].polarity for thread in read(path, on_error=lambda _: None))
+    return False
 
 
 def _may_hold_labels(path: Path) -> bool:

@@ -27,7 +27,7 @@ FORMAT = click.Option(
     metavar="FORMAT",
     help="The sources' format, if it is not recognised: document, hackernews, reddit, x, bluesky, mastodon, "
     "discourse, lobsters, github, youtube, slack, discord, mail, polis, convokit, arguebuf, aif, argdown, kialo, brat, "
-    "table, text or corpus.",
+    "pairs, table, text or corpus.",
 )
 ENCODING = click.Option(["--encoding"], metavar="NAME", help="The files' encoding, if not UTF-8, such as cp1252.")
 THREADS = click.Option(["--thread", "threads"], multiple=True, metavar="ID", help="Take only this thread. Repeatable.")

@@ -21,7 +21,7 @@ def _passes(context: click.Context, option: click.Parameter, epochs: float | Non
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("-o", "--output", "out", type=_FOLDER, required=True, help="The model folder to make.")
 @click.option("--recipe", type=click.Choice(list(RECIPES)), default="default", help="The kind of model.")
-@click.option("--dev", multiple=True, metavar="SOURCE", help="Held-out labels, to calibrate on. Repeatable.")
+@click.option("--dev", multiple=True, metavar="SOURCE", help="Held-out labels, to calibrate and check on. Repeatable.")
 @click.option("--unlabelled", multiple=True, metavar="SOURCE", help="Threads to learn from without labels. Repeatable.")
 @click.option("--base", metavar="MODEL", help="A hub model to build from, or a model folder to fine-tune.")
 @click.option("--teacher", metavar="MODEL", help="A larger hub model to train first and distil.")
@@ -40,6 +40,7 @@ def command(
 
     from rejoinder.extras import needs_extra
     from rejoinder.training.gathering import gather
+    from rejoinder.training.verdict import verdict
 
     job = gather(sources, dev, unlabelled, **settings)
     with needs_extra("train"):
@@ -47,4 +48,6 @@ def command(
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("rejoinder").setLevel(logging.INFO)
     module.train(job)
-    click.echo(f"Wrote the model to {job.out}. Use it with --model {job.out}", err=True)
+    click.echo(f"Wrote the model to {job.out}", err=True)
+    for line in verdict(job.out, job.dev):
+        click.echo(line, err=True)

@@ -5,12 +5,14 @@ from itertools import chain, combinations
 from typing import Any, TypeVar
 
 from rejoinder.errors import InputError
+from rejoinder.evaluation.agreement import agreement, majority
 from rejoinder.evaluation.coverage import accuracy_by_coverage
 from rejoinder.evaluation.polarity import Answer, answers
 from rejoinder.evaluation.scoring import bootstrap, by_id, figures, pair_up, tally_groups
 from rejoinder.evaluation.significance import mcnemar
 from rejoinder.evaluation.systems import Run, System
-from rejoinder.evaluation.truth import can_be_scored, group_of, true_replies, true_units
+from rejoinder.evaluation.truth import can_be_scored, group_of, true_replies, true_units, why_no_labels
+from rejoinder.sources.formats import pairs
 from rejoinder.thread import Thread
 
 VERSION = 1
@@ -24,6 +26,8 @@ def compare(sources: Mapping[str, Iterable[Thread]], systems: Mapping[str, Syste
     gold = {source: _labelled(source, threads) for source, threads in sources.items()}
     runs = {name: {source: _run(name, system, gold[source]) for source in gold} for name, system in systems.items()}
     sections = {source: _section(gold[source], {name: runs[name][source] for name in runs}) for source in gold}
+    if _are_coders(list(gold.values())):
+        return {"version": VERSION, "sources": sections, **_of_coders(list(gold.values()), runs)}
     if len(sections) == 1:
         [pooled] = sections.values()
     else:
@@ -32,13 +36,28 @@ def compare(sources: Mapping[str, Iterable[Thread]], systems: Mapping[str, Syste
     return {"version": VERSION, "sources": sections, "pooled": pooled}
 
 
+def _are_coders(sources: Sequence[Sequence[Thread]]) -> bool:
+    """Whether these are sheets that share rows, which pooling would count more than once."""
+    threads = list(chain.from_iterable(sources))
+    return all(it.platform == pairs.PLATFORM for it in threads) and len({it.id for it in threads}) < len(threads)
+
+
+def _of_coders(sheets: Sequence[Sequence[Thread]], runs: Mapping[str, Mapping[str, Run]]) -> Report:
+    gold, ties = majority(*sheets)
+    chosen = {}
+    for name, of_sheets in runs.items():
+        mined = {thread.id: thread for run in of_sheets.values() for thread in run.threads}
+        chosen[name] = Run([mined[thread.id] for thread in gold])
+    if not gold:
+        raise InputError("the coders tie on every reply; check that they use the labels alike")
+    return {"pooled": _section(gold, chosen), "agreement": agreement(*sheets) | {"ties": ties}}
+
+
 def _labelled(source: str, threads: Iterable[Thread]) -> list[Thread]:
+    threads = list(threads)
     labelled = list(by_id(filter(can_be_scored, threads)).values())
     if not labelled:
-        raise InputError(
-            f"{source} has no labels from a corpus or a person, and predictions are not the truth; "
-            "name a labelled source, and give mined files with --mined"
-        )
+        raise InputError(f"{source} {why_no_labels(threads)}, and give mined files with --mined")
     return labelled
 
 

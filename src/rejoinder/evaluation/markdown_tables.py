@@ -37,25 +37,36 @@ _WITH_INTERVAL = {
     "theme_f1",
     "parent_accuracy",
     "polarity_f1",
+    "polarity_accuracy",
     *_UNITS.values(),
     *_LINKS.values(),
 }
 _SCOPES = {"all": "all labels", "support_attack": "support or attack"}
+_AGREEMENT = {"same": "same label, %", "cohen_kappa": "Cohen's kappa", "krippendorff_alpha": "Krippendorff's alpha"}
 _UNPRINTABLE = re.compile(r"[|\x00-\x1f\x7f-\x9f]")
 
 
 def comparison_tables(report: Report) -> str:
     sections = list(report["sources"].items())
+    coders = report.get("agreement")
     if len(sections) > 1:
-        sections.append(("Pooled", report["pooled"]))
+        sections.append(("Most coders' label" if coders else "Pooled", report["pooled"]))
     blocks = [block for name, section in sections for block in _section(name, section)]
+    if coders and coders["ties"]:
+        blocks.append(f"That leaves out {coders['ties']:,} on which the coders tie, so it is likely to be too high.")
+    if coders:
+        blocks += "Agreement between the coders", agreement_table(coders)
     blocks += _coverage(report["pooled"]["systems"])
     return "\n\n".join([*blocks, "Scores are in percent. Brackets hold 95% intervals, from resampling whole groups."])
 
 
 def agreement_table(report: Report) -> str:
-    rows = [[heading, *report[scope].values()] for scope, heading in _SCOPES.items()]
-    return _table(["", "replies", "same label, %", "Cohen's kappa", "Krippendorff's alpha"], rows)
+    rows = [
+        [heading, report[scope]["replies"]]
+        + [_bracketed(report[scope][name], report[scope]["intervals"].get(name)) for name in _AGREEMENT]
+        for scope, heading in _SCOPES.items()
+    ]
+    return _table(["", "replies", *_AGREEMENT.values()], rows)
 
 
 def _section(name: str, section: Report) -> Iterator[str]:
@@ -86,7 +97,11 @@ def _score(result: Report, layer: str, score: str) -> str:
     if result["mined"] and layer in result["mined"]["settings"].get("keep", ()):
         return "given"
     interval = result["intervals"].get(score) if score in _WITH_INTERVAL else None
-    return f"{result['scores'][score]}" + (f" [{interval[0]}, {interval[1]}]" if interval else "")
+    return _bracketed(result["scores"][score], interval)
+
+
+def _bracketed(value: float | None, interval: Sequence[float] | None) -> str:
+    return _cell(value) + (f" [{interval[0]}, {interval[1]}]" if interval else "")
 
 
 def _costs(systems: Mapping[str, Report]) -> dict[str, list[Any]]:

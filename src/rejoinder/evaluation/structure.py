@@ -31,7 +31,7 @@ def count_structure(tally: Tally, gold: Tree, mined: Tree, posts: Collection[str
         for unit in mined.units_in[other.post]
         if 2 * _overlap(other, unit) > max(unit.end - unit.start, other.end - other.start)
     }
-    all_units = all(map(is_truth, gold.thread.units))
+    all_units = bool(gold.thread.units) and all(map(is_truth, gold.thread.units))
     _count_units(tally, gold, mined, posts, twins, complete=all_units)
     _count_links(tally, gold, mined, posts, twins, complete=all_units and all(map(is_truth, gold.thread.links)))
 
@@ -65,7 +65,8 @@ def _count_units(
         if complete:
             stretches += [(span, "none") for span in _sentences_outside(gold.posts[post].text, wanted)]
         else:
-            found = [unit for unit in found if any(_overlap(unit, other) for other in wanted)]
+            stretches += [(Span(*span), "none") for span in gold.posts[post].dismissed]
+            found = [unit for unit in found if any(span.overlap(unit.start, unit.end) for span, _ in stretches)]
         for span, role in stretches:
             tally.classify("role", role, _covering_role(span, found, roles))
         tally["span true", "unit"] += len(wanted)
@@ -78,7 +79,7 @@ def _count_links(
 ) -> None:
     tally["complete", "links"] += complete
     wanted = {(each.link.source, each.link.target): each for each in _leaving(gold, true_links(gold.thread), posts)}
-    sources = {source for source, _ in wanted}
+    sources = {source for source, _ in wanted} | {unit.id for unit in gold.thread.units if unit.unlinked}
     # A unit with no twin gets a name that no gold unit can have.
     found = {
         tuple(twins.get(end, (end,)) for end in (each.link.source, each.link.target)): each

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from rejoinder.errors import InputError
 from rejoinder.evaluation.scoring import by_id, pair_up
+from rejoinder.evaluation.sheets import as_mined
 from rejoinder.evaluation.truth import (
     as_question,
     has_insight,
@@ -82,7 +83,9 @@ class AlreadyMined:
         self.threads = by_id(threads)
 
     def run(self, gold: Sequence[Thread]) -> Run:
-        pairs = pair_up(gold, (self.threads[thread.id] for thread in gold if thread.id in self.threads))
+        found = [self.threads[thread.id] for thread in gold if thread.id in self.threads]
+        found += as_mined([thread for thread in gold if thread.id not in self.threads], self.threads.values())
+        pairs = pair_up(gold, found)
         for truth, mined in pairs:
             if given := _given_label(truth, mined):
                 raise InputError(

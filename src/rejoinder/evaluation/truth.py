@@ -5,6 +5,7 @@ from typing import Any
 
 from rejoinder.mining.labelling import set_verdict
 from rejoinder.mining.protocols import Verdict
+from rejoinder.sources.formats import pairs
 from rejoinder.thread import PERSON, Link, Post, Thread, Unit, is_truth
 from rejoinder.thread.insight import Insight, Theme
 from rejoinder.thread.statements import Statement
@@ -22,7 +23,7 @@ def true_links(thread: Thread) -> list[Link]:
 def true_units(thread: Thread) -> list[Unit]:
     """The units that came with a corpus or from a person, and those that a true link needs as its ends."""
     ends = {end for link in true_links(thread) for end in (link.source, link.target)}
-    return [unit for unit in thread.units if is_truth(unit) or unit.id in ends]
+    return [unit for unit in thread.units if is_truth(unit) or unit.unlinked or unit.id in ends]
 
 
 def true_statements(thread: Thread) -> list[dict[str, Any]]:
@@ -56,7 +57,7 @@ def true_parents(thread: Thread) -> dict[str, str]:
 
 
 def has_structure(thread: Thread) -> bool:
-    return bool(true_units(thread))
+    return bool(true_units(thread)) or any(post.dismissed for post in thread.posts)
 
 
 def has_truth(thread: Thread) -> bool:
@@ -71,6 +72,19 @@ def can_be_scored(thread: Thread) -> bool:
     return has_truth(thread) or has_insight(thread) or bool(true_parents(thread))
 
 
+def why_no_labels(threads: Collection[Thread]) -> str:
+    """What to say after the name of a source that holds no truth."""
+    lacks = "has no labels from a corpus or a person"
+    if by := next((post.by for thread in threads for post in thread.posts if post.polarity), None):
+        return (
+            f"{lacks}: its `by` says {by!r}, and predictions are not the truth; "
+            f"write {PERSON} under `by` for each reply that you checked"
+        )
+    if any(thread.platform == pairs.PLATFORM for thread in threads):
+        return f"{lacks}; write support, attack or neutral in a column called label"
+    return f"{lacks}; draw a sheet to label with `rejoinder sample`"
+
+
 def group_of(thread: Thread) -> str:
     """The conversation that a thread is part of. Threads of one group are not independent evidence."""
     group = getattr(thread, "group", None)
@@ -79,11 +93,11 @@ def group_of(thread: Thread) -> str:
 
 def blind(thread: Thread, keep: Collection[str] = ()) -> Thread:
     """A copy with no labels, not even a person's, except the truth of the layers in `keep`: polarity or units."""
-    posts = [post.model_copy() for post in thread.posts]
+    posts = [post.model_copy(update={"dismissed": []}) for post in thread.posts]
     for post in posts:
         if not ("polarity" in keep and is_truth(post)):
             set_verdict(post, Verdict())
-    units = true_units(thread) if "units" in keep else []
+    units = [unit.model_copy(update={"unlinked": False}) for unit in true_units(thread)] if "units" in keep else []
     return thread.model_copy(update={"posts": posts, "units": units, "links": [], "insight": None, "mined": None})
 
 

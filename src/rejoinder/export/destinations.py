@@ -60,7 +60,7 @@ class Destination:
             if is_terminal and self.format.is_binary:
                 raise InputError(f"{self.format.name.upper()} cannot be shown in a terminal; name a file with -o")
             for piece in self.format.pieces(threads, level):
-                out.write(_CONTROL.sub(_spelled_out, piece) if is_terminal else piece)
+                out.write(without_controls(piece) if is_terminal else piece)
                 if self.path is None:
                     out.flush()
         return [self.path] if self.path else []
@@ -141,8 +141,9 @@ class FileNames:
         return name if uses == 1 else f"{name}.{uses}"
 
 
-def _spelled_out(control: re.Match[bytes]) -> bytes:
-    return b"\\u%04x" % control[0][-1]
+def without_controls(content: bytes) -> bytes:
+    """For a terminal: the UTF-8 with its control characters spelled out."""
+    return _CONTROL.sub(lambda control: b"\\u%04x" % control[0][-1], content)
 
 
 @contextmanager

@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from rejoinder.errors import InputError
-from rejoinder.evaluation.truth import blind, group_of, has_structure, has_truth, true_replies, true_statements
+from rejoinder.evaluation.truth import (
+    blind,
+    group_of,
+    has_structure,
+    has_truth,
+    true_replies,
+    true_statements,
+    why_no_labels,
+)
 from rejoinder.mining.loading import MANIFEST
 from rejoinder.sources import read
 from rejoinder.thread import Thread, parse
@@ -47,9 +55,10 @@ def _threads(source: str, texts: dict[str, Thread]) -> list[Thread]:
 def _labelled(sources: Sequence[str], texts: dict[str, Thread]) -> Corpora:
     corpora = {}
     for source in sources:
-        corpora[source] = [thread for thread in _threads(source, texts) if has_truth(thread) or true_statements(thread)]
+        threads = _threads(source, texts)
+        corpora[source] = [thread for thread in threads if has_truth(thread) or true_statements(thread)]
         if not corpora[source]:
-            raise InputError(f"{source} has no labels from a corpus or a person; correct some, or use --unlabelled")
+            raise InputError(f"{source} {why_no_labels(threads)}, or use --unlabelled")
         if not any(map(_has_labelled_text, corpora[source])):
             raise InputError(f"the labelled replies in {source} have no text; add it, or name another source")
     return corpora

@@ -50,6 +50,7 @@ _MODULES = {
     "mail": "mail",
     "argdown": "argdown",
     "polis": "polis",
+    "pairs": "pairs",
     "table": "tables",
     "text": "text",
 }
