@@ -5,6 +5,7 @@ import json
 
 from hypothesis import strategies as st
 
+from rejoinder.insight.freshness import stamped
 from rejoinder.sources import read_stream
 from rejoinder.thread import parse, unit_id
 
@@ -90,6 +91,32 @@ def debate():
             },
         }
     )
+
+
+def figure(value, low, high):
+    return {"value": value, "low": low, "high": high}
+
+
+def analysed():
+    """The debate with two themes, an inferred parent, a statement with a clear lead and one without."""
+    document = debate().to_dict()
+    document["posts"][5]["parent_by"] = "model"
+    clear = {"for": figure(3, 3, 4), "against": figure(1, 0, 1), "share": figure(0.75, 0.7, 1), "leader": "for"}
+    unsure = {"for": figure(2, 0, 3), "against": figure(1, 0, 3), "share": figure(0.67, 0.1, 0.9)}
+    common = {"people": 4, "rests_on": "model"}
+    document["insight"] |= {
+        "themes": [
+            {"name": "=Fairness", "posts": ["2", "3", "6"], "quote": {"post": "2", "start": 9, "end": 25}},
+            {"name": "Air", "posts": ["4"]},
+        ],
+        "statements": [
+            {"text": "Ban cars.", "by": "model", "for": ["3", "4"], "against": ["2"], "sure": ["4"]}
+            | {"chances": {"4": [0.9, 0.05], "6": [0.1, 0.1]}, "count": clear | common},
+            {"text": "Buses are fine.", "by": "model", "for": ["3"], "count": unsure | common}
+            | {"checks": [{"post": "5", "side": "against"}]},
+        ],
+    }
+    return stamped(parse(document))
 
 
 def hostile(texts=HOSTILE):

@@ -8,6 +8,7 @@ from rich.text import Text
 from rejoinder.export.summary.ascii_text import encodable
 from rejoinder.export.summary.terminal import show
 from rejoinder.thread import Gap
+from tests.export.samples import analysed
 from tests.insight.threads import SALES, SHOPS, TITLE, car_ban, thread_of
 
 
@@ -75,8 +76,21 @@ def test_only_the_marks_that_an_encoding_lacks_are_replaced():
 def test_many_threads_give_totals_and_the_largest():
     text = summary(*[thread_of(("0", None, "op", "Hello", None))] * 999, car_ban())
     assert text.startswith("1,000 threads\n1,009 posts\n")
-    assert f" 1. {TITLE}  10 posts" in text
+    assert re.search(rf"^{TITLE} +10 +\d", text, re.MULTILINE)
+    assert "--table threads" in text
     assert len(text.splitlines()) < 50
+
+
+def test_several_threads_compare_a_row_each():
+    def thread(title, attacks):
+        replies = [(str(n), "0", f"p{n}", "Hm.", "attack" if n <= attacks else "support") for n in range(1, 11)]
+        return thread_of(("0", None, "op", title, None), *replies).model_copy(update={"title": title})
+
+    text = summary(thread("Calm", 1), thread("Heated", 8), analysed())
+    assert re.search(r"^Calm +11 +11 +90% +10%", text, re.MULTILINE)
+    assert re.search(r"^Heated +11 +11 +20% +80%", text, re.MULTILINE)
+    assert re.search(r"^Ban cars downtown +7 +4 +“Ban cars.”", text, re.MULTILINE), "five replies give no share"
+    assert "too uncertain: 10 to 90% for" in text
 
 
 def test_a_thread_with_no_replies_or_no_text():

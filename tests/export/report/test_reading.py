@@ -195,6 +195,10 @@ def test_print_has_every_post_and_no_controls(show):
 def test_several_threads_open_on_an_index(show):
     page = show(grown(5), cars())
     expect(page.get_by_role("link")).to_have_text(["A long thread", "Ban cars downtown"])
+    for order in (["Ban cars downtown", "A long thread"], ["A long thread", "Ban cars downtown"]):
+        page.get_by_role("button", name="Posts").click()
+        expect(page.get_by_role("link")).to_have_text(order)
+    expect(page.get_by_role("row").nth(1).get_by_role("cell").nth(1)).to_have_text("5")
     page.get_by_role("searchbox").fill("cars")
     page.get_by_role("link").click()
     expect(page).to_have_title("Ban cars downtown")

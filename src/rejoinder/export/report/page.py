@@ -12,6 +12,8 @@ from rejoinder.errors import InputError
 from rejoinder.export.report.assets import asset, viewer_script, viewer_style
 from rejoinder.export.report.data import Data, summarised, viewer_data
 from rejoinder.export.summary import markdown
+from rejoinder.export.summary.comparison import compared
+from rejoinder.export.summary.digest import Digest
 from rejoinder.thread import Thread
 
 # About 200 MB, which is as much as a browser can be asked to open.
@@ -22,6 +24,9 @@ def render(threads: Iterable[Thread]) -> str:
     """A self-contained HTML page. With several threads it opens on an index."""
     held = [summarised(thread) for thread in _within_limit(threads)]
     shown = [viewer_data(thread) for thread in held]
+    if len(held) > 1:
+        for data, thread in zip(shown, held, strict=True):
+            data["row"] = compared(Digest(thread))._asdict()
     script = viewer_script() + asset("js/page.js")
     style = viewer_style() + asset("css/page.css")
     policy = (

@@ -54,6 +54,18 @@ def verdict(count: Count) -> str:
     return f"Most are {count.leader}: {amount} of those who take a side."
 
 
+def brief_verdict(count: Count) -> str:
+    """The verdict for a cell of a table."""
+    if is_unread(count):
+        return "not counted"
+    if not count.for_.value + count.against.value:
+        return "no sides found"
+    share = count.share
+    span = f"{_percent(share.value)}%" if _is_exact(share) else f"{_percent(share.low)} to {_percent(share.high)}%"
+    lead = f"most {count.leader}" if count.leader else "even" if _is_exact(share) else "too uncertain"
+    return f"{lead}: {span} for"
+
+
 def amount(count: Count, people: Estimate) -> str:
     """How many are on a side. Where no side is known to lead, that is only a range."""
     if _is_exact(people):

@@ -7,9 +7,13 @@ function platformOf({ platform, url }) {
   return /^https?:\/\/(?:[^/?#]*@)?([^/?#]+)/i.exec(url)?.[1];
 }
 
+function whence({ data, root }) {
+  return [platformOf(data), day(root.post.time)];
+}
+
 function kicker({ data, root, authors }, ...more) {
   const people = authors.size > 0 && count(authors.size, "person", "people");
-  const facts = [platformOf(data), day(root.post.time), count(root.size, "post"), people, ...more];
+  const facts = [...whence({ data, root }), count(root.size, "post"), people, ...more];
   return h(
     "p.rj-kicker",
     facts.map((fact) => fact && h("span", fact)),
@@ -52,7 +56,7 @@ function preview(data, href) {
   const themes = model.themes.slice(0, 3).map(({ name }) => h("bdi", name));
   return h(
     "div.rj-preview",
-    kicker(model),
+    data.row ? h("p.rj-kicker", whence(model).map((fact) => fact && h("span", fact))) : kicker(model),
     h("h2", h("a", { href, dir: "auto" }, data.title)),
     h("p.rj-excerpt", themes.length ? themes : point),
   );

@@ -11,8 +11,47 @@
   const hasAddress = location.protocol !== "about:";
   let viewer, index;
 
+  const FIGURES = { posts: "Posts", people: "People", support: "Support", attack: "Attack" };
+  const NOTE =
+    "Support and attack are shares of the judged replies, each toward its own parent. " +
+    "A model's labels are often wrong, so a small gap between threads means little.";
+
+  /** A row for each thread. A figure's heading sorts by it. */
+  function comparison() {
+    const figures = Object.keys(FIGURES).filter((name) => threads.some(({ row }) => row[name] !== null));
+    const hasSides = threads.some(({ row }) => row.sides.length > 0);
+    const figure = (name, value) =>
+      h(
+        "td.rj-figure",
+        { "data-name": FIGURES[name] },
+        value !== null && value.toLocaleString("en") + (name === "support" || name === "attack" ? "%" : ""),
+      );
+    const side = ([text, count]) => h("p", h("q", { dir: "auto" }, text), count);
+    const items = threads.map((data, place) =>
+      h(
+        "tr",
+        h("td", preview(data, `#thread=${place + 1}`)),
+        figures.map((name) => figure(name, data.row[name])),
+        hasSides && h("td.rj-counts", data.row.sides.map(side)),
+      ),
+    );
+    const body = h("tbody", items);
+    const sort = (name, heading) => {
+      const sign = heading.ariaSort === "descending" ? -1 : 1;
+      for (const other of headings) other.ariaSort = null;
+      heading.ariaSort = sign > 0 ? "descending" : "ascending";
+      const size = (place) => (threads[place].row[name] === null ? -1e15 : sign * threads[place].row[name]);
+      for (const place of [...items.keys()].sort((a, b) => size(b) - size(a))) body.append(items[place]);
+    };
+    const headings = figures.map((name, at) =>
+      h("th.rj-figure", h("button.rj-link", { onclick: () => sort(name, headings[at]) }, FIGURES[name])),
+    );
+    const table = h("table", h("thead", h("tr", h("th", "Thread"), headings, hasSides && h("th", "Sides"))), body);
+    return { items, shown: [table, figures.includes("attack") && h("p.rj-note", NOTE)] };
+  }
+
   function indexPage() {
-    const items = threads.map((data, place) => h("li", preview(data, `#thread=${place + 1}`)));
+    const { items, shown } = comparison();
     const narrow = ({ target }) => {
       const words = target.value.toLowerCase().split(/\s+/);
       for (const item of items) item.hidden = !words.every((word) => item.textContent.toLowerCase().includes(word));
@@ -25,7 +64,7 @@
     });
     const head = h("header.rj-header", h("h1", pageTitle), items.length > 0 && h("div.rj-filters", search));
     const lost = h("p.rj-notice", { role: "alert" }, "This link is to a thread that is not in this report.");
-    return h("div.rj-viewer.rj-index", lost, head, h("ol", items));
+    return h("div.rj-viewer.rj-index", lost, head, shown);
   }
 
   function open(data) {
