@@ -17,7 +17,7 @@ from rejoinder.evaluation.agreement import agreement
 from rejoinder.thread import POLARITIES, parse
 from rejoinder.training import verdict as verdicts
 from rejoinder.training.gathering import gather
-from tests.evaluation.builders import exchange, exchanges, save
+from tests.evaluation.builders import exchange, save
 
 SHEET = """parent_text,reply_text,label
 Ban cars downtown.,"No, that is unfair.",attack
@@ -190,7 +190,7 @@ def test_training_says_when_its_model_is_worse(miner, monkeypatch):
                 thread.posts[1].polarity = "neutral"
             return run
 
-    dev = {"dev.csv": [exchange(0, "attack", reply="No, you are wrong. That is a terrible idea."), *exchanges("a")]}
+    dev = {"dev.csv": [exchange(0, "attack", reply="No, you are wrong. That is a terrible idea.")]}
     monkeypatch.setattr(verdicts, "load_model", lambda folder=None: miner.model)
     assert "no worse than the shipped model" in list(verdicts.verdict(Path("model"), dev))[-1]
     assert "was not measured" in list(verdicts.verdict(Path("model"), {}))[-1]

@@ -5,6 +5,7 @@ import io
 import subprocess
 import sys
 from datetime import datetime
+from pathlib import Path
 
 import duckdb
 import networkx
@@ -32,8 +33,10 @@ def picked(name, columns):
     return [tuple(row[column] for column in columns.split()) for row in rows(name)]
 
 
-def test_help_lists_every_table():
+def test_the_help_and_the_manual_list_every_table():
     assert TABLE_NAMES.split(", ") == list(TABLES)
+    manual = (Path(__file__).parents[2] / "docs/tables.md").read_text(encoding="utf-8")
+    assert [name for name, table in TABLES.items() if f"`{' '.join(list(table.columns)[1:])}`" not in manual] == []
 
 
 @pytest.mark.parametrize("name", TABLES)

@@ -114,6 +114,8 @@ def _header_under(lines: list[str], given: Mapping[str, str], delimiter: str) ->
 def _known(row: list[str], given: Mapping[str, str]) -> int:
     names = [name for name in row[:500] if len(name) < 200 and not name.endswith((".", "!"))]
     named = {plain(name) for name in given.values()} & set(map(plain, names))
+    # A sheet of pairs may have only texts.
+    named |= {"parenttext"} & set(map(plain, names))
     return len({next(iter(found)) for name in names if (found := senses(name))}) + 2 * len(named - {""})
 
 
