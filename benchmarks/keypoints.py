@@ -17,8 +17,8 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import average_precision_score, cohen_kappa_score
 
+from rejoinder.insight.echoes import SAME_POINT, coverage, without_topic
 from rejoinder.insight.embedding import Vectors, normalised, shipped
-from rejoinder.insight.grouping import SAME_POINT, coverage, groups, without_topic
 
 THRESHOLDS = np.arange(0.025, 0.8, 0.025).round(3)
 # A wrong "made by 5 people" misleads more than a missed echo does.
@@ -79,14 +79,13 @@ def score(sides: list[Side], encoded: list[Vectors], threshold: float, twice: bo
     """Over the pairs of all sides, in percent. `twice` adds the product's word-by-word comparison."""
     guessed = []
     for side, vectors in zip(sides, encoded, strict=True):
-        rows = np.arange(len(vectors))
-        group = rows.copy()
-
-        def second_look(leader: int, row: int, texts: list[str] = side.texts) -> float:
-            return coverage(texts[leader], texts[row]) if twice else 1.0
-
-        for found in groups(vectors, np.ones(len(rows)), rows, second_look=second_look, threshold=threshold):
-            group[found.members] = found.leader
+        group, alike = np.full(len(vectors), -1), vectors @ vectors.T >= threshold
+        for leader in np.argsort(-alike.sum(1), kind="stable"):
+            if group[leader] < 0:
+                group[leader] = leader
+                for row in np.flatnonzero(alike[leader] & (group < 0)):
+                    if not twice or coverage(side.texts[leader], side.texts[row]) >= threshold:
+                        group[row] = leader
         guessed.append((group[:, None] == group)[side.known])
     same, true = np.concatenate(guessed), np.concatenate([side.together for side in sides])
     right = 100 * (same & true).sum()

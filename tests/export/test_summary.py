@@ -7,6 +7,7 @@ from rich.text import Text
 
 from rejoinder.export.summary.ascii_text import encodable
 from rejoinder.export.summary.terminal import show
+from rejoinder.insight import with_themes
 from rejoinder.thread import Gap
 from tests.export.samples import analysed
 from tests.insight.threads import SALES, SHOPS, TITLE, car_ban, thread_of
@@ -46,6 +47,7 @@ def test_nothing_in_a_thread_can_control_the_terminal():
     thread.gaps = [Gap(reason=noise)]
     for post in thread.posts:
         post.text, post.author, post.url = post.text + noise, noise + post.id, f"https://example.org/{noise}"
+    thread = with_themes(thread, [(noise, ["air", "shops"])], by=noise)
     assert "[bold red]x[/] :smile:" in summary(thread)
     coloured = summary(thread, force_terminal=True, color_system="standard", legacy_windows=False)
     assert "https://example.org/%1B" in coloured
@@ -101,7 +103,7 @@ def test_the_demo_is_mined_summarised_and_written(cli, tmp_path):
     done = cli("demo", "-o", tmp_path / "demo.json", "--anonymize")
     assert done.returncode == 0
     assert done.stdout.startswith("Our library should abolish late fees\n24 posts by 13 people")
-    assert "Key points" in done.stdout
+    assert "What it is about" in done.stdout
     assert "hollis" not in done.stdout
     assert json.loads((tmp_path / "demo.json").read_text())["insight"]["key_points"]
 

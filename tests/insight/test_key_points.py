@@ -1,8 +1,6 @@
 import pytest
 
 from rejoinder.insight import analyse
-from rejoinder.insight.passages import MAX_JOINED_CHARACTERS, passages, wider
-from rejoinder.insight.wording import independence, plain, substance
 from tests.insight.threads import (
     SALES,
     SHOPS,
@@ -68,13 +66,6 @@ def test_in_a_thread_of_verdicts_only_a_verdict_gives_a_side():
     assert {post: point.side for post, point in points_by_post(thread).items()} == {"0": "for", "1": None}
 
 
-def test_the_opening_posts_edits_are_not_points():
-    thread = replies("No.", polarity="attack", title="CMV: Ban cars downtown")
-    view = "Cars make the air downtown dangerous for children."
-    thread.posts[0].text += f"\n\n{view}\n\n**EDIT:** Wow. Downvoting people about cars downtown changes no minds."
-    assert [words_of(thread, point.quote) for point in analyse(thread).insight.key_points] == [view]
-
-
 def test_a_point_comes_with_its_premises():
     claim, premise = "A car ban would make downtown much safer for people.", "Drivers killed nine cyclists last year."
     thread = replies(f"{claim}\n\n{premise} My cousin owns a green scooter.")
@@ -89,16 +80,6 @@ def test_a_sentence_that_leans_on_the_one_before_is_quoted_with_it():
     thread = replies(text)
     add_unit(thread, "0", "It will ruin every small business on the street")
     assert words_of(thread, analyse(thread).insight.key_points[0].quote) == text
-
-
-def test_a_quote_widens_within_its_paragraph_and_its_limit():
-    sentences = [f"Cars made street number {number} of our town too loud for its children." for number in range(12)]
-    text = f"> {SHOPS}\n\n{' '.join(sentences)}\n\n{SALES}"
-    second = passages(text)[1]
-    found = {text[passage.start : passage.end] for passage in wider(text, second)}
-    assert found == {" ".join(sentences[start:end]) for start in (0, 1) for end in (2, 3, 4)} - {sentences[1]}
-    for passage in passages(text):
-        assert all(other.end - other.start <= MAX_JOINED_CHARACTERS for other in wider(text, passage))
 
 
 def test_a_vague_claim_is_shown_with_the_sentence_that_names_its_subject():
@@ -120,22 +101,3 @@ def test_a_post_left_out_of_mining_is_not_quoted():
     thread = replies(SHOPS)
     thread.posts[1].argumentative = False
     assert analyse(thread).insight.key_points == []
-
-
-@pytest.mark.parametrize(
-    "poor",
-    [
-        "That's not true.",
-        "They would lose most of their regular customers within weeks.",
-        "Would shops downtown lose their customers without parking?",
-        "Shops downtown will lose their customers without parking lol",
-        "Thanks, I will tell my brother about the parking downtown.",
-        "For example, shops downtown will lose their customers without parking.",
-        "Shops downtown will lose " + "their many loyal paying customers and " * 12 + "more.",
-    ],
-)
-def test_a_plain_claim_is_worth_twice_a_poor_quote(poor):
-    def worth(text):
-        return substance(plain(text)) * independence(plain(text))
-
-    assert worth(SHOPS) > 2 * worth(poor)

@@ -1,4 +1,4 @@
-"""What follows from a thread's labels: stance, strength, key points, disputes and concessions."""
+"""What follows from a thread's labels: themes, sides, key points, disputes and concessions."""
 
 from collections.abc import Iterable
 
@@ -7,7 +7,10 @@ from rejoinder.insight.debate import Debate
 from rejoinder.insight.disputes import contested, unanswered
 from rejoinder.insight.freshness import is_stale, quotes_in, stamped
 from rejoinder.insight.key_points import key_points
+from rejoinder.insight.responses import Responses
 from rejoinder.insight.sides.quotes import divisive, with_quotes
+from rejoinder.insight.stance import stances
+from rejoinder.insight.strength import strengths
 from rejoinder.insight.themes import themes
 from rejoinder.mining.thread_stages import readable_posts
 from rejoinder.thread import Thread
@@ -46,8 +49,10 @@ def insight_of(thread: Thread) -> Insight:
 
 def _worked_out(thread: Thread, previous: Thread | None = None) -> Insight:
     debate = Debate(thread)
-    stance = ((post, round(pro, _DIGITS), round(con, _DIGITS)) for post, (pro, con) in debate.stance.items())
-    disputes = contested(debate)
+    stance = ((post, round(pro, _DIGITS), round(con, _DIGITS)) for post, (pro, con) in stances(debate.tree).items())
+    responses = Responses(debate)
+    disputes = contested(debate, responses)
+    found, grouped_at = themes(debate, responses, previous or thread)
     earlier = (previous or thread).insight or Insight()
     return Insight(
         subject=debate.subject,
@@ -56,11 +61,12 @@ def _worked_out(thread: Thread, previous: Thread | None = None) -> Insight:
         failures=earlier.failures,
         statements=[with_quotes(debate, statement) for statement in debate.counted],
         divisive=divisive(debate, disputes),
-        themes=themes(debate, (previous or thread).insight),
-        key_points=key_points(debate),
+        themes=found,
+        themes_from=grouped_at,
+        key_points=key_points(debate, responses),
         contested=disputes,
-        unanswered=unanswered(debate),
+        unanswered=unanswered(debate, responses),
         concessions=concessions(debate),
         stance={post: Stance(pro=pro, con=con) for post, pro, con in stance if pro or con},
-        strength={unit: round(strength, _DIGITS) for unit, strength in debate.strength.items()},
+        strength={unit: round(strength, _DIGITS) for unit, strength in strengths(debate.tree).items()},
     )

@@ -27,6 +27,9 @@ _REVIEW_PLATFORMS = ("github", "gitlab", "mail")
 _REVIEW_ADDRESS = re.compile(r"/(?:pull|merge_requests)/\d")
 
 _VIEW = re.compile(r"^\W*(?:CMV|change my view|unpopular opinion)\b[\]): -]*|[, ]*\b(?:CMV|change my mind)\W*$", re.I)
+# Beside a letter or an operator, Δ is mathematics.
+_DELTA = re.compile(r"(?<![`\"'])!delta\b|&#8710;|^[δ∆](?!\w| ?[=<>+*/])|(?<![\w=+*/])(?<![=+*/] )[δ∆][.!]?$", re.I)
+_ROBOT = re.compile(r"I am a bot\b|^\W*(?:Confirmed: \d+ delta|\[(?:dead|flagged|deleted|removed)\]$)")
 
 
 class Custom(NamedTuple):
@@ -88,3 +91,13 @@ def view_in(headline: str) -> str | None:
     """The view of a headline that invites others to change it, without the invitation."""
     view, invitations = _VIEW.subn("", headline)
     return view if invitations and view else None
+
+
+def awards_delta(tree: Tree, sentence: str) -> bool:
+    """Whether the words say that a view was changed, as they do in Change My View."""
+    return bool(_DELTA.search(sentence)) and ("!delta" in sentence.lower() or states_view(tree.root.text))
+
+
+def is_automatic(post: Post) -> bool:
+    """Whether a platform or its robot wrote the text, and no person."""
+    return bool(_ROBOT.search(post.text))

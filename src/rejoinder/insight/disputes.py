@@ -1,22 +1,23 @@
 """Where people disagreed most, and which attacks were left standing."""
 
 from collections import Counter
+from collections.abc import Sequence
 from heapq import nlargest
 from math import log1p
 
 from rejoinder.insight.debate import Answer, Debate, people, voice
+from rejoinder.insight.responses import Response, Responses
 from rejoinder.thread import Post
-from rejoinder.thread.insight import Dispute, Exchange
+from rejoinder.thread.insight import Dispute, Exchange, Quote
 
 LISTED = 10
 # Choosing the words to quote is the costly step, so it is done for only this many of the most promising.
-SHORTLIST = 20
+SHORTLIST = 15
 REPLIES = 3
-MIN_UNANSWERED = 0.1
 
 
-def contested(debate: Debate) -> list[Dispute]:
-    """The claims that drew attacks from the most people, at the greatest length, with support counting too."""
+def contested(debate: Debate, responses: Responses) -> list[Dispute]:
+    """The comments that drew attacks from the most people, at the greatest length, in the words that were attacked."""
     attacks = _attacks(debate)
     length: Counter[str] = Counter()
     for post in reversed(list(debate.tree.walk())):
@@ -24,34 +25,29 @@ def contested(debate: Debate) -> list[Dispute]:
 
     def heat(post: Post) -> float:
         # Of course the root is contested. It is listed, but last.
-        if post.parent is None:
-            return 0.0
-        against = sum({voice(attack.post): attack.sureness for attack in attacks[post.id]}.values())
-        return against + 0.5 * log1p(people(debate.answers[post.id], "support")) + 0.5 * log1p(length[post.id])
+        return 0 if post.parent is None else people(attacks[post.id], "attack") + log1p(length[post.id]) / 2
+
+    def shown(found: Sequence[Response]) -> list[Quote]:
+        return [debate.excerpts.quote(response.reply) for response in found[:REPLIES]]
 
     found = []
     for post in nlargest(SHORTLIST, (debate.tree.posts[post] for post in attacks), key=heat):
-        claim = debate.disputed(post, attacks[post.id])
-        answers = debate.answers[post.id]
-        against = debate.retorts(claim, answers, "attack")
-        if not against:
-            continue
-        first = against[0].statement
-        defences = debate.retorts(first, debate.answers[first.post.id], "attack")
-        dispute = Dispute(
-            claim=claim.quote(),
-            attacks=[retort.statement.quote() for retort in against[:REPLIES]],
-            supports=[retort.statement.quote() for retort in debate.retorts(claim, answers, "support")[:REPLIES]],
-            defence=defences[0].statement.quote() if defences else None,
-            attackers=people(answers, "attack"),
-            supporters=people(answers, "support"),
-            posts=length[post.id],
-        )
-        found.append((heat(post) * (debate.quality([claim])[0] * against[0].worth) ** 0.2, dispute))
+        if best := max(responses.under(post, "attack"), key=_worth, default=None):
+            against = responses.to(best.claim, "attack")
+            dispute = Dispute(
+                claim=debate.excerpts.quote(best.claim),
+                attacks=shown(against),
+                supports=shown(responses.to(best.claim, "support")),
+                defence=next(iter(shown(responses.to(against[0].reply, "attack"))), None),
+                attackers=people(debate.answers[post.id], "attack"),
+                supporters=people(debate.answers[post.id], "support"),
+                posts=length[post.id],
+            )
+            found.append((heat(post) * _worth(best), dispute))
     return [dispute for _, dispute in nlargest(LISTED, found, key=lambda pair: pair[0])]
 
 
-def unanswered(debate: Debate) -> list[Exchange]:
+def unanswered(debate: Debate, responses: Responses) -> list[Exchange]:
     """The best attacks that drew no reply, or only agreement from onlookers."""
     tree = debate.tree
     unfetched = {gap.post for gap in tree.thread.gaps}
@@ -67,28 +63,28 @@ def unanswered(debate: Debate) -> list[Exchange]:
 
     def weight(attack: Answer) -> float:
         # The last word of a long quarrel is unanswered only because someone tired of it.
-        backing = 1 + 0.5 * log1p(people(debate.answers.get(attack.post.id, ()), "support"))
-        return attack.sureness * backing / (1 + 0.2 * tree.depth[attack.post.id])
+        backing = 1 + people(debate.answers.get(attack.post.id, ()), "support")
+        return attack.sureness * log1p(backing / (1 + tree.depth[attack.post.id]))
 
-    def promise(attack: Answer) -> float:
-        return weight(attack) * max(statement.passage.substance for statement in debate.statements[attack.post.id])
-
-    standing = [a for attacks in _attacks(debate).values() for a in attacks if debate.statements[a.post.id]]
+    standing = [attack for attacks in _attacks(debate).values() for attack in attacks if is_open(attack)]
     found = []
-    for attack in nlargest(SHORTLIST, (attack for attack in standing if is_open(attack)), key=promise):
-        claim = debate.disputed(attack.to, [attack])
-        [retort] = debate.retorts(claim, [attack], "attack")
-        if retort.worth >= MIN_UNANSWERED:
-            exchange = Exchange(reply=retort.statement.quote(), target=claim.quote())
-            found.append((weight(attack) * retort.worth * debate.quality([claim])[0] ** 0.5, exchange))
+    for attack in nlargest(SHORTLIST, standing, key=weight):
+        own = [response for response in responses.under(attack.to, "attack") if response.answer is attack]
+        if best := max(own, key=_worth, default=None):
+            exchange = Exchange(reply=debate.excerpts.quote(best.reply), target=debate.excerpts.quote(best.claim))
+            found.append((weight(attack) * _worth(best), exchange))
     return [exchange for _, exchange in nlargest(LISTED, found, key=lambda pair: pair[0])]
 
 
+def _worth(response: Response) -> float:
+    return response.fit * response.claim.clarity
+
+
 def _attacks(debate: Debate) -> dict[str, list[Answer]]:
-    """The attacks on each post that can be quoted. A root that takes no position cannot be disputed."""
+    """The attacks on each post. A root that takes no position cannot be disputed."""
     found = {}
     for post, answers in debate.answers.items():
         attacks = [answer for answer in answers if answer.polarity == "attack"]
-        if attacks and debate.statements[post] and (debate.two_sided or post != debate.tree.root.id):
+        if attacks and (debate.two_sided or post != debate.tree.root.id):
             found[post] = attacks
     return found

@@ -1,7 +1,9 @@
-"""Static sentence vectors: the sum of a table's vector for each word. `training.embedding` builds the table."""
+"""Static sentence vectors: the sum of a table's vector for each word. `training.insight` builds the table."""
 
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from hashlib import shake_128
+from math import log1p
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,8 @@ from rejoinder.text.sentences import words
 
 FORMAT = 1
 TABLE = Path(__file__).with_name("embedding.npz")
+# The table lists the most used words first, and about this many of them say nothing of a subject.
+COMMON = 100
 
 Vectors = NDArray[np.float32]
 
@@ -31,18 +35,25 @@ class Embedding:
 
     def each_word(self, text: str) -> Vectors:
         """A row for each distinct word. The more a word tells, the longer its vector."""
-        said = dict.fromkeys(words(text))
+        return self.of_words(list(dict.fromkeys(words(text))))
+
+    def of_words(self, said: Sequence[str]) -> Vectors:
         rows = [self.rows[word] for word in said if word in self.rows]
         known: Vectors = self.scales[rows] * self.vectors[rows]
         if len(rows) == len(said):
             return known
-        return np.vstack([known, *(self._rare(word) for word in said if word not in self.rows)])
+        return np.concatenate([known, [_rare(word, known.shape[1]) for word in said if word not in self.rows]])
 
-    def _rare(self, word: str) -> Vectors:
-        # A direction of its own makes a name or a term of art match itself and nothing else.
-        size = self.vectors.shape[1]
-        noise = np.frombuffer(shake_128(word.encode()).digest(size), np.int8)
-        return normalised(noise.astype(np.float32))
+    def rarity(self, word: str) -> float:
+        """About 0 for the commonest words, and 1 for one that the table lacks."""
+        return log1p(self.rows.get(word, len(self.rows)) / COMMON) / log1p(len(self.rows) / COMMON)
+
+
+@lru_cache(10_000)
+def _rare(word: str, size: int) -> Vectors:
+    # A direction of its own makes a name or a term of art match itself and nothing else.
+    noise = np.frombuffer(shake_128(word.encode()).digest(size), np.int8)
+    return normalised(noise.astype(np.float32))
 
 
 @cache

@@ -1,117 +1,86 @@
-"""The stretches of a post that could be quoted: whole sentences, with a neighbour where one alone would not do."""
+"""The stretches of a post that could be quoted: one to three whole sentences of a paragraph of its own prose."""
 
+import json
 import re
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from itertools import product
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import islice
+from math import log, log1p
 from typing import NamedTuple
 
 import numpy as np
 
-from rejoinder.insight import wording
-from rejoinder.insight.embedding import Vectors, normalised, shipped
-from rejoinder.insight.scorer import cues, shipped_scorer
+from rejoinder.insight.embedding import Vectors, normalised
+from rejoinder.insight.network import WEIGHTS
+from rejoinder.insight.terms import vector_of
+from rejoinder.text.code import CODE_BLOCK
 from rejoinder.text.sentences import Span, lines, sentences
 
-# A live thread is analysed again after every comment, and most of the work is in reading texts that have not changed.
-CACHED_POSTS = 25_000
-MAX_JOINED_CHARACTERS = 300
-# A longer sentence is useless as a quote whatever the rest says, and some patterns would take quadratic time over it.
-MAX_READ_CHARACTERS = 600
-LEANING = 0.5
+MOST_JOINED = 3
+LONGEST = 300
+READ_SENTENCES = 150
+# A quote of a few words seldom makes a point. Past this many characters, length earns nothing.
+LONG_ENOUGH = 160
 
-_CODE_BLOCK = re.compile(r"^```.*?(?:^```|\Z)", re.DOTALL | re.MULTILINE)
 _LINE_OPENING = re.compile(r"(?:(?:[-*•+]|\d{1,2}[.)]|#{1,6}|@[\w.@-]+)\s+)*")
-_BOT = re.compile(r"I am a bot\b|^\W*(?:Confirmed: \d+ delta|\[(?:dead|flagged|deleted|removed)\]$)")
+_TOKEN = re.compile(r"[^\W_]+(?:'\w+)?|[^\w\s]")
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z]")
 
 
-class Passage(NamedTuple):
-    """`start` to `end` is what to quote in order to show `sentence`. `appeal` is the scorer's view of its words."""
+class Passages(NamedTuple):
+    """A row of `vectors` and of `shapes` for each span. The first column of `shapes` is the appeal of its cues."""
 
-    sentence: Span
-    start: int
-    end: int
-    substance: float
-    independence: float
-    appeal: float
-    names: tuple[str, ...]
-    grants_a_point: bool
-    negated: bool
-    vector: bytes
+    spans: list[Span]
+    sentences: list[int]
+    vectors: Vectors
+    shapes: Vectors
 
 
-@lru_cache(CACHED_POSTS)
-def passages(text: str) -> tuple[Passage, ...]:
-    """One for each sentence that is the author's own prose, in text order."""
-    if _BOT.search(text):
-        return ()
-    return tuple(passage for line in _prose(text) for passage in _of_line(text, list(sentences(text, line))))
+@lru_cache(2000)
+def passages(text: str, language: str | None) -> Passages:
+    """In text order, the shorter first."""
+    found = list(islice(((line, it) for line in _prose(text) for it in sentences(text, line)), READ_SENTENCES))
+    said = [text[start : min(end, start + 2 * LONGEST)] for _, (start, end) in found]
+    tokens, names, weights = list(map(tokens_of, said)), [len(_NAME.findall(it)) for it in said], cue_weights()
+    spans, runs, shapes = [], [], []
+    for first, (line, (start, _)) in enumerate(found):
+        words: list[str] = []
+        for last in range(first, min(first + MOST_JOINED, len(found))):
+            end = found[last][1].end
+            if last > first and (end > line.end or end - start > LONGEST):
+                break
+            words += tokens[last]
+            spans.append(Span(start, end))
+            runs.append((first, last + 1))
+            appeal = sum(filter(None, map(weights.get, cues(words))))
+            length = log(min(end - start, LONG_ENOUGH)), max(end - start, LONG_ENOUGH) / LONG_ENOUGH, last - first
+            place = first == 0, log1p(first), start == line.start, end == line.end, log(len(found))
+            form = text[start].isupper(), log1p(sum(names[first : last + 1])), log1p(len(tokens[first]))
+            shapes.append((appeal, *length, *place, *form))
+    running = np.cumsum([vector_of(it, language) for it in ("", *said)], 0)
+    starts, ends = np.array(runs, np.intp).reshape(-1, 2).T
+    vectors = running[ends] - running[starts]
+    mass = np.log1p(np.linalg.norm(vectors, axis=1, keepdims=True))
+    table = np.hstack([np.array(shapes, np.float32), mass]) if shapes else mass
+    return Passages(spans, (ends - starts).tolist(), normalised(vectors), table)
 
 
-@lru_cache(1000)
-def wider(text: str, passage: Passage) -> tuple[Passage, ...]:
-    """The passage with more of its paragraph: from the opening or the sentence before, and up to two sentences on."""
-    line = next(line for line in _prose(text) if line.end >= passage.end)
-    # "Absolutely." would make a quote longer and no clearer.
-    around = [sentence for sentence in sentences(text, line) if not wording.is_slight(_said(text, sentence))]
-    before = [start for start, _ in around if start < passage.start]
-    after = [end for _, end in around if end > passage.end]
-    starts, ends = {*before[:1], *before[-1:], passage.start}, {passage.end, *after[:2]}
-    return tuple(
-        _passage(text, passage.sentence, span, span.start == min(starts))
-        for span in sorted(map(Span._make, product(starts, ends)))
-        if span != (passage.start, passage.end) and span.end - span.start <= MAX_JOINED_CHARACTERS
-    )
+def tokens_of(text: str) -> list[str]:
+    return _TOKEN.findall(text.lower().replace("’", "'")) or [""]
 
 
-def vectors_of(chosen: Iterable[Passage]) -> Vectors:
-    """A row of length one for each passage."""
-    packed = np.frombuffer(b"".join(passage.vector for passage in chosen), np.int8)
-    return normalised(packed.reshape(-1, shipped().vectors.shape[1]).astype(np.float32))
+def cues(tokens: Sequence[str]) -> list[str]:
+    """What may show that words are a joke, a question, an anecdote, or lean on others: "lol", "^^ that", "$ ?"."""
+    opening = [f"^ {token}" for token in tokens[1:5]]
+    return [*dict.fromkeys(tokens), *opening, f"^^ {tokens[0]}", f"^^^ {' '.join(tokens[:2])}", f"$ {tokens[-1]}"]
+
+
+@cache
+def cue_weights() -> dict[str, float]:
+    return dict(json.loads((WEIGHTS / "cues.json").read_bytes()))
 
 
 def _prose(text: str) -> Iterator[Span]:
-    for start, end in lines(_CODE_BLOCK.sub(lambda code: " " * len(code[0]), text)):
+    for start, end in lines(CODE_BLOCK.sub(lambda code: " " * len(code[0]), text)):
         if text[start] != ">" and (opening := _LINE_OPENING.match(text, start, end)):
             yield Span(opening.end(), end)
-
-
-def _of_line(text: str, found: list[Span]) -> Iterator[Passage]:
-    opening = True
-    for place, sentence in enumerate(found):
-        start, end = sentence
-        said = _said(text, sentence)
-        slight = wording.is_slight(said)
-        if place and end - found[place - 1].start <= MAX_JOINED_CHARACTERS and wording.independence(said) < LEANING:
-            start = found[place - 1].start
-        elif slight and sentence != found[-1] and found[place + 1].end - start <= MAX_JOINED_CHARACTERS:
-            end = found[place + 1].end
-        yield _passage(text, sentence, Span(start, end), opening or start == found[0].start)
-        opening = opening and slight
-
-
-def _passage(text: str, sentence: Span, span: Span, opens_paragraph: bool) -> Passage:
-    said = _said(text, span)
-    independence = wording.independence(said) * (1 if span == sentence else 0.85)
-    # Within a paragraph, words lean on earlier ones in more ways than any pattern can find.
-    if not opens_paragraph:
-        independence *= 0.75
-    # A small letter in mid-line follows an ellipsis or an abbreviation, so this is the tail of some sentence.
-    if text[span.start].islower():
-        independence *= 0.75 if opens_paragraph else 0.4
-    vector, substance = normalised(shipped()(said)), wording.substance(said)
-    return Passage(
-        sentence,
-        *span,
-        substance,
-        independence,
-        shipped_scorer().words.appeal(cues(said), vector),
-        wording.names(said),
-        wording.grants_a_point(said),
-        wording.is_negated(said),
-        np.rint(vector * (127 / max(np.abs(vector).max(), 1e-6))).astype(np.int8).tobytes(),
-    )
-
-
-def _said(text: str, span: Span) -> str:
-    return wording.plain(text[span.start : min(span.end, span.start + MAX_READ_CHARACTERS)])

@@ -67,7 +67,8 @@ class Ticker:
             facts = [", ".join(sizes), f"Now {counted(len(shown.posts), 'post')}", *digest.facts[1:2]]
             self._print(_stamped(Text(". ".join(facts), "dim")))
         self._unshown = shown
-        points = sorted(digest.said(it.quote).text for it in digest.insight.key_points[: terminal.LENGTHS.key_points])
+        quotes = (digest.said(it.quote).text for it in digest.insight.key_points[: terminal.LENGTHS.key_points])
+        points = sorted(theme.name for theme in digest.insight.themes) or sorted(quotes)
         points += [f"{it.text} {it.count.leader}" for it in digest.insight.statements if it.count]
         if points != self._points:
             self.finish()

@@ -39,9 +39,9 @@ class KeyPoint(Record):
     authors: int = Field(description="How many people made the point.")
     echoes: list[Quote] = Field(default_factory=list, description="The other claims of the group.")
     premises: list[Quote] = Field(default_factory=list, description="Reasons that the quoted author gave.")
-    rebuttal: Quote | None = Field(default=None, description="The strongest reply against a claim of the group.")
-    supporters: int = Field(default=0, description="How many other people replied in support.")
-    attackers: int = Field(default=0, description="How many other people replied against.")
+    rebuttal: Quote | None = Field(default=None, description="The best reply against the words of `quote`.")
+    supporters: int = Field(default=0, description="How many people replied in support of its comment.")
+    attackers: int = Field(default=0, description="How many people replied against its comment.")
 
 
 class Dispute(Record):
@@ -51,8 +51,8 @@ class Dispute(Record):
     attacks: list[Quote]
     supports: list[Quote] = Field(default_factory=list)
     defence: Quote | None = Field(default=None, description="The strongest reply against the first attack.")
-    attackers: int = Field(description="How many other people replied against.")
-    supporters: int = Field(default=0, description="How many other people replied in support.")
+    attackers: int = Field(description="How many people replied against its comment.")
+    supporters: int = Field(default=0, description="How many people replied in support of its comment.")
     posts: int = Field(description="How many posts the disagreement below the claim runs to.")
 
 
@@ -80,6 +80,7 @@ class Insight(Record):
     statements: list[Statement] = Field(default_factory=list)
     divisive: list[Quote] = Field(default_factory=list, description="Claims that would make good statements.")
     themes: list[Theme] = Field(default_factory=list, description="Largest first, in people.")
+    themes_from: int | None = Field(default=None, description="How many replies there were when those were grouped.")
     key_points: list[KeyPoint] = Field(default_factory=list)
     contested: list[Dispute] = Field(default_factory=list)
     unanswered: list[Exchange] = Field(

@@ -8,11 +8,13 @@ from typing import Literal, NamedTuple
 from urllib.parse import quote as percent_encode
 
 from rejoinder.insight import insight_of
+from rejoinder.insight.themes import OURS
 from rejoinder.thread import POLARITIES, Side, Thread
-from rejoinder.thread.insight import Camp, Dispute, Insight, KeyPoint, Quote
+from rejoinder.thread.insight import Camp, Dispute, Insight, KeyPoint, Quote, Theme
 
 QUOTE_CHARACTERS = 320
 NAME_CHARACTERS = 40
+THEME_CHARACTERS = 100
 REASONS = 4
 
 # Control characters, and the marks that would reverse the direction of the words after a quote.
@@ -35,17 +37,18 @@ class Entry(NamedTuple):
     under: list[Said]
     note: str = ""
     side: Camp | None = None
+    name: str = ""
 
 
 class Section(NamedTuple):
-    kind: Literal["key_points", "contested", "unanswered", "concessions", "sides"]
+    kind: Literal["themes", "key_points", "contested", "unanswered", "concessions", "sides"]
     heading: str
     entries: list[Entry]
     lines: Sequence[str] = ()
 
 
 class Lengths(NamedTuple):
-    """How many to show of each kind of entry."""
+    """How many to show of each kind of entry. Themes are all shown, and take the place of key points."""
 
     key_points: int
     premises: int
@@ -112,8 +115,10 @@ class Digest:
 
     def sections(self, lengths: Lengths) -> list[Section]:
         insight = self.insight
-        points = [self._key_point(point, lengths.premises) for point in insight.key_points[: lengths.key_points]]
-        shown = {said.text for point in points for said in (point.lead, *point.under)}
+        themes = [self._theme(theme) for theme in insight.themes if self.posts.keys() & theme.posts]
+        key_points = [] if themes else insight.key_points[: lengths.key_points]
+        points = [self._key_point(point, lengths.premises) for point in key_points]
+        shown = {said.text for point in themes + points for said in (point.lead, *point.under)}
         disputes = [self._dispute(dispute) for dispute in insight.contested]
         contested = _fresh(disputes, shown, lengths.contested)
         skipped = contested != disputes[: len(contested)]
@@ -127,6 +132,7 @@ class Digest:
             for given in insight.concessions[: lengths.concessions]
         ]
         sections = [
+            Section("themes", "What it is about", themes, [self._coverage()]),
             Section("key_points", "Key points", points),
             Section("contested", "Most contested" + (", besides those above" if skipped else ""), contested),
             Section("unanswered", "Attacks that nobody answered", _fresh(unanswered, shown, lengths.unanswered)),
@@ -138,6 +144,21 @@ class Digest:
         post = self.posts[quote.post]
         author = one_line(post.author or "", NAME_CHARACTERS) or None
         return Said(quote, one_line(post.text[quote.start : quote.end]), author, web_address(post.url), label, tone)
+
+    def _theme(self, theme: Theme) -> Entry:
+        first = next(self.posts[post] for post in theme.posts if post in self.posts)
+        quote = theme.quote or Quote(post=first.id, start=0, end=len(first.text))
+        under = [self.said(theme.answer, "answer", "attack")] if theme.answer else []
+        size = f"{counted(theme.people, 'person')} in " * bool(theme.people) + counted(len(theme.posts), "post")
+        divided = f"; {theme.disputed_by:,} of them disagreed with another" * bool(theme.disputed_by)
+        return Entry(self.said(quote), under, size + divided, name=one_line(theme.name, THEME_CHARACTERS))
+
+    def _coverage(self) -> str:
+        themes, replies = self.insight.themes, sum(bool(it.parent and it.text.strip()) for it in self.thread.posts)
+        makers = sorted({one_line(theme.by) for theme in themes if theme.by and theme.by != OURS})
+        covered = f"{sum(len(theme.posts) for theme in themes):,} of {counted(replies, 'reply')}"
+        how = f"Named by {' and '.join(makers)}." if makers else "Groups and sizes are approximate."
+        return f"{'This theme covers' if len(themes) == 1 else f'These {len(themes)} themes cover'} {covered}. {how}"
 
     def _key_point(self, point: KeyPoint, premises: int) -> Entry:
         under = [self.said(premise, "reason")._replace(author=None) for premise in point.premises[:premises]]
@@ -169,19 +190,19 @@ def one_line(text: str, length: int = QUOTE_CHARACTERS) -> str:
 
 
 def _reactions(point: KeyPoint | Dispute) -> Iterator[str]:
-    if point.attackers:
-        yield f"disputed by {point.attackers:,}"
-    if point.supporters:
-        yield f"backed by {point.supporters:,}"
+    counts = ((point.attackers, "disputed"), (point.supporters, "backed"))
+    if reactions := [f"{verb} by {count:,}" for count, verb in counts if count]:
+        # People answer a comment, which may say more than is quoted.
+        yield "its comment was " + " and ".join(reactions)
 
 
 def _fresh(entries: Iterable[Entry], shown: set[str], length: int) -> list[Entry]:
-    """The first entries whose replies the reader has not met yet."""
+    """The first entries whose words the reader has not met yet."""
     fresh: list[Entry] = []
     for entry in entries:
-        if len(fresh) < length and entry.under and shown.isdisjoint(said.text for said in entry.under):
+        if len(fresh) < length and shown.isdisjoint(said.text for said in (entry.lead, *entry.under)):
             fresh.append(entry)
-            shown.update(said.text for said in entry.under)
+            shown.update(said.text for said in (entry.lead, *entry.under))
     return fresh
 
 

@@ -9,7 +9,7 @@ from rejoinder.export.summary.overview import Written, written
 from rejoinder.export.summary.sides import with_sides
 from rejoinder.thread import Thread
 
-LENGTHS = Lengths(key_points=10, premises=2, contested=5, unanswered=5, concessions=10)
+LENGTHS = Lengths(key_points=10, premises=2, contested=5, unanswered=3, concessions=10)
 
 # CommonMark's inline markup, and what GitHub adds: tables, strikethrough, mathematics, mentions, emoji and bare links.
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#|~$@]|:(?=\S)|(?<=\bwww)\.")
@@ -50,6 +50,9 @@ def _entry(number: int, entry: Entry) -> str:
     side = f"**{entry.side.capitalize()}:** " if entry.side else ""
     note = f" *({entry.note})*" if entry.note else ""
     under = (f"{' ' * len(marker)}- {said.label.capitalize()}: {_quoted(said)}" for said in entry.under)
+    if entry.name:
+        quote = f"{' ' * len(marker)}- {_quoted(entry.lead)}"
+        return "\n".join([f"{marker}**{_escaped(entry.name)}**{note}", quote, *under])
     return "\n".join([f"{marker}{side}{_quoted(entry.lead)}{note}", *under])
 
 

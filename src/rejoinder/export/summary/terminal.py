@@ -16,7 +16,7 @@ from rejoinder.export.summary.overview import Written, written
 from rejoinder.export.summary.sides import with_sides
 from rejoinder.thread import Thread
 
-LENGTHS = Lengths(key_points=5, premises=1, contested=3, unanswered=2, concessions=2)
+LENGTHS = Lengths(key_points=5, premises=1, contested=2, unanswered=0, concessions=2)
 LISTED_THREADS = 30
 MAX_WIDTH = 110
 
@@ -138,9 +138,13 @@ def _counts(facts: list[str], cautions: list[str]) -> Iterator[_Paragraph]:
 
 def _entry(number: int, entry: Entry) -> Iterator[_Paragraph]:
     side = Text.assemble((f"{entry.side.upper()} ", f"bold {_COLOURS[entry.side]}")) if entry.side else Text()
-    yield _numbered(number), side + _quoted(entry.lead, "bold")
-    if entry.note:
-        yield Text(" " * _INDENT), Text(entry.note, "dim")
+    if entry.name:
+        yield _numbered(number), Text.assemble((entry.name, "bold"), (f"  {entry.note}", "dim"))
+        yield Text(" " * _INDENT), _quoted(entry.lead)
+    else:
+        yield _numbered(number), side + _quoted(entry.lead, "bold")
+        if entry.note:
+            yield Text(" " * _INDENT), Text(entry.note, "dim")
     for said in entry.under:
         yield Text.assemble(" " * _INDENT, (f"{said.label:<9}", _COLOURS[said.tone])), _quoted(said)
 

@@ -1,73 +1,99 @@
 """The few things that a discussion is about."""
 
-from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 
-import numpy as np
-
-from rejoinder.insight.debate import Debate, voice
-from rejoinder.insight.embedding import normalised, shipped
-from rejoinder.mining.algebra import product
-from rejoinder.text.sentences import words
-from rejoinder.thread import Post
+from rejoinder.insight.debate import Debate, people, voice
+from rejoinder.insight.responses import Responses
+from rejoinder.insight.themes.membership import compared, groups_of, join
+from rejoinder.insight.themes.naming import Namer
+from rejoinder.insight.themes.quoting import quoted
+from rejoinder.mining.obstacles import LEFT_OUT, obstacles
+from rejoinder.thread import Post, Thread, Tree
 from rejoinder.thread.insight import Insight, Theme
 
 OURS = "rejoinder"
-MOST_THEMES = 8
+LEAST_REPLIES = 10
 LEAST_PEOPLE = 3
-GROUPED = 400
+# Themes stay as they are until the thread has grown or shrunk by this factor.
+REGROUPING = 1.25
+
+# A theme's id, name and maker, and its posts with the most typical first.
+Draft = tuple[Theme, list[Post]]
 
 
-def themes(debate: Debate, earlier: Insight | None) -> list[Theme]:
-    """Largest first. Themes that a person or an LLM gave keep their names and posts."""
-    given = [theme for theme in (earlier.themes if earlier else ()) if theme.by not in (None, OURS)]
-    found, free = [], {post.id: post for post in debate.tree.thread.posts if post.parent and post.argumentative}
-    for theme in given or _grouped(debate):
-        wanted = set(theme.posts)
-        if posts := [free.pop(post) for post in list(free) if post in wanted]:
-            found.append(_filled(debate, theme, posts))
+def themes(debate: Debate, responses: Responses, previous: Thread) -> tuple[list[Theme], int | None]:
+    """The themes, largest first, and how many replies there were when they were grouped.
+
+    Those of a person or an LLM keep their names and posts. So do ours, until the thread has changed in size.
+    """
+    earlier, size = previous.insight or Insight(), sum(1 for post in debate.excerpts.spoken.values() if post.parent)
+    given = [theme for theme in earlier.themes if theme.by not in (None, OURS)]
+    ours = [theme for theme in earlier.themes if theme.by == OURS]
+    grouped_at = None if given else earlier.themes_from
+    if given or (ours and grouped_at and 1 / REGROUPING < size / grouped_at < REGROUPING):
+        drafts = _carried_on(debate, given or ours, _present(previous, debate))
+    else:
+        drafts, grouped_at = list(_afresh(debate, ours)) if size >= LEAST_REPLIES else [], size
+    place = {post: number for number, post in enumerate(debate.tree.posts)}
+    found = [_filled(debate, responses, theme, posts, place) for theme, posts in drafts if posts]
     found = [theme for theme in found if given or theme.people >= LEAST_PEOPLE]
-    return sorted(found, key=lambda theme: -theme.people)[:MOST_THEMES]
+    return sorted(found, key=lambda theme: (-theme.people, place[theme.posts[0]])), grouped_at if found else None
 
 
-def _grouped(debate: Debate) -> list[Theme]:
-    posts = [post for post in debate.tree.walk() if post.parent and debate.statements[post.id]][:GROUPED]
-    if not posts:
-        return []
-    own = normalised(np.array([shipped()(post.text) for post in posts]))
-    vectors = normalised(own - own.mean(0))
-    near = np.array([[a.parent == b.id or b.parent == a.id or a is b for b in posts] for a in posts], np.float32)
-    for _ in range(3):
-        vectors = (vectors + product(near / near.sum(1, keepdims=True), vectors)) / 2
-    likeness = product(normalised(vectors), normalised(vectors).T)
-    np.fill_diagonal(likeness, -np.inf)
-    groups = [[post] for post in posts]
-    while likeness.max() > 0.15:
-        a, b = divmod(int(likeness.argmax()), len(posts))
-        sizes = len(groups[a]), len(groups[b])
-        likeness[a] = likeness[:, a] = (sizes[0] * likeness[a] + sizes[1] * likeness[b]) / sum(sizes)
-        likeness[b] = likeness[:, b] = -np.inf
-        groups[a], groups[b] = groups[a] + groups[b], []
-    everywhere = Counter(word for post in posts for word in dict.fromkeys(words(post.text)))
-    found = []
-    for group in filter(None, groups):
-        uses = Counter(word for post in group for word in dict.fromkeys(words(post.text)))
-        best = sorted(uses, key=lambda word: -(uses[word] ** 2) / everywhere[word] * np.linalg.norm(shipped()(word)))
-        found.append(Theme(name=", ".join(best[:3]).capitalize(), posts=[post.id for post in group], by=OURS))
+def _present(previous: Thread, debate: Debate) -> Collection[str]:
+    """The posts that had their chance of joining a theme."""
+    if previous is debate.tree.thread:
+        return debate.tree.posts
+    absent = {post for post, obstacle in obstacles(Tree(previous)).items() if obstacle == LEFT_OUT}
+    return {post.id for post in previous.posts} - absent
+
+
+def _carried_on(debate: Debate, earlier: Sequence[Theme], present: Collection[str]) -> list[Draft]:
+    free = {post.id: post for post in debate.excerpts.spoken.values() if post.parent}
+    groups = [[free.pop(post) for post in theme.posts if post in free] for theme in earlier]
+    join(list(filter(None, groups)), (post for post in free.values() if post.id not in present), debate.excerpts)
+    return list(zip(earlier, groups, strict=True))
+
+
+def _afresh(debate: Debate, earlier: Sequence[Theme]) -> Iterator[Draft]:
+    excerpts = debate.excerpts
+    sample = compared(debate.tree, excerpts)
+    groups = [group for group in groups_of(sample, excerpts) if len(set(map(voice, group))) >= LEAST_PEOPLE]
+    sampled = {post.id for post in sample}
+    namer, taken = Namer(debate.tree, sample, excerpts.language), set[str]()
+    join(groups, (post for post in excerpts.spoken.values() if post.parent and post.id not in sampled), excerpts)
+    former = _forerunners(groups, earlier)
+    ids = {theme.id for theme in former.values()}
+    for number, group in enumerate(groups):
+        old = former.get(number)
+        if name := namer.name([post for post in group if post.id in sampled], old.name if old else "", taken):
+            taken.add(name.lower())
+            id = old.id if old else next((post.id for post in group if post.id not in ids), f"{group[0].id}+")
+            yield Theme(id=id, name=name, posts=[], by=OURS), group
+
+
+def _forerunners(groups: Sequence[Sequence[Post]], earlier: Sequence[Theme]) -> dict[int, Theme]:
+    """For each group that has one, the earlier theme with which it shares over half of the posts of both."""
+    found = {}
+    known = {post for theme in earlier for post in theme.posts}
+    for number, group in enumerate(groups):
+        posts = {post.id for post in group} & known
+        for theme in earlier:
+            if 2 * len(posts.intersection(theme.posts)) > max(len(posts), len(theme.posts)):
+                found[number] = theme
     return found
 
 
-def _filled(debate: Debate, theme: Theme, posts: list[Post]) -> Theme:
-    said = [statement for post in posts for statement in debate.statements[post.id]][:GROUPED]
-    best = said[int(debate.quality(said).argmax())] if said else None
-    against = debate.retorts(best, debate.answers[best.post.id], "attack") if best else []
+def _filled(debate: Debate, responses: Responses, theme: Theme, posts: list[Post], place: dict[str, int]) -> Theme:
     inside = {post.id for post in posts}
-    attacks = (it for post in posts for it in debate.answers[post.id] if it.polarity == "attack")
+    answers = (answer for post in posts for answer in debate.answers.get(post.id, ()) if answer.post.id in inside)
+    quote, answer = quoted(debate, responses, theme.name, posts)
     filled = {
         "id": theme.id or posts[0].id,
-        "posts": [post.id for post in posts],
+        "posts": sorted(inside, key=place.__getitem__),
         "people": len(set(map(voice, posts))),
-        "quote": best and best.quote(),
-        "answer": against[0].statement.quote() if against else None,
-        "disputed_by": len({voice(attack.post) for attack in attacks if attack.post.id in inside}),
+        "quote": quote,
+        "answer": answer,
+        "disputed_by": people(answers, "attack"),
     }
     return theme.model_copy(update=filled)

@@ -1,6 +1,6 @@
 """Distils the word vectors that group claims from a sentence encoder.
 
-    python -m rejoinder.training.embedding THREADS... -o src/rejoinder/insight/embedding.npz
+    python -m rejoinder.training.insight.embedding THREADS... -o src/rejoinder/insight/embedding.npz
 
 Each word starts from the encoder's vector for that word alone. The table is then fitted so that the sum of a
 sentence's words points where the encoder's vector for the whole sentence does.
