@@ -129,7 +129,8 @@ def _load(module: str) -> ModuleType:
 
 def _recognises(module: ModuleType, source: Input) -> bool:
     """A scraper's file may have some records in a platform's shape and others, such as the comments, in its own."""
-    others = [record for record in source.objects() if not module.recognises(record)]
+    # A table that is saved by columns has a platform's keys too, each with a list of values.
+    others = [it for it in source.objects() if not module.recognises(it) or isinstance(it.get("id"), dict | list)]
     known = len(source.objects()) - len(others)
     if not known or len(others) < known or module is _load("documents"):
         return known > 0

@@ -59,7 +59,7 @@ def gather(source: Input) -> list[Node]:
         shown = max(mapped, key=lambda columns: len(columns.table.rows), default=None)
         if shown or everything:
             show(layout(source.name, shown.table if shown else max(everything, key=lambda it: len(it.rows)), shown))
-    _check(source, everything, mapped)
+    lacks = _check(source, everything, mapped)
     nodes = []
     for sheet, tables, found in parts:
         name = f"{source.name}, sheet {sheet!r}" if len(parts) > 1 else source.name
@@ -70,7 +70,7 @@ def gather(source: Input) -> list[Node]:
         if note := how_it_was_read(found):
             source.options.on_note(f"{name}: {note}")
         platform = None if is_export(tables[0].names) else platform_of(tables)
-        nodes += PostMaker(source, Origin(name, stem, platform)).nodes(found)
+        nodes += PostMaker(source, Origin(name, stem, platform, lacks=lacks)).nodes(found)
     if not any(node.fields["text"] or node.title or node.fields.get("missing") for node in nodes) and nodes:
         raise InputError("no row has any text; name the column that holds it with --text-column")
     return nodes
@@ -81,6 +81,11 @@ def join(nodes: list[Node], options: Options, submissions: list[Piece] | None = 
 
     `submissions` came from Reddit's own format. Those that only the tables have comments on are taken out of it.
     """
+    origins = list({node.kind.origin: None for node in nodes})
+    for origin in origins:
+        if wrong := [line for meaning, line in origin.lacks.items() if all(meaning in it.lacks for it in origins)]:
+            origin.is_refused = True
+            options.report(InputError(f"{origin.name}: {wrong[0]}"))
     if submissions:
         wanted = {name for node in nodes for name in (node.thread, bare(node.refers_to))}
         sizes = Counter(piece.thread for piece in submissions)
@@ -173,14 +178,19 @@ def _is_evident(columns: Columns) -> bool:
     return is_named or bool(columns.questions) or "title" in columns.own
 
 
-def _check(source: Input, tables: list[Table], mapped: list[Columns]) -> None:
+def _check(source: Input, tables: list[Table], mapped: list[Columns]) -> dict[str, str]:
+    """Refuse a file without posts. Give the complaints about named columns, which another file may yet have."""
     names = list(dict.fromkeys(name for table in tables for name in table.names))
     shown = ", ".join(map(repr, names[:20]))[:400]
     if not tables:
         raise UnknownFormat("the table has no posts; add a row for each under the header")
-    for meaning, name in source.options.columns.items():
-        if plain(name) not in (NONE, *map(plain, names)) and (meaning != "thread" or not source.in_folder):
-            raise InputError(f"the table has no column {name!r} among {shown}; name it with --{meaning}-column")
+    lacks = {
+        meaning: f"the table has no column {name!r} among {shown}; name it with --{meaning}-column"
+        for meaning, name in source.options.columns.items()
+        if plain(name) not in (NONE, *map(plain, names))
+    }
+    if not mapped and lacks:
+        raise UnknownFormat(next(iter(lacks.values())))
     if not mapped and source.is_json:
         keys = ", ".join(map(repr, list(source.objects()[0])[:8]))[:200] or "none"
         raise UnknownFormat(
@@ -189,3 +199,4 @@ def _check(source: Input, tables: list[Table], mapped: list[Columns]) -> None:
         )
     if not mapped:
         raise UnknownFormat(f"the table has no text column among {shown}; name it with --text-column")
+    return lacks

@@ -12,7 +12,7 @@ from typing import NamedTuple
 # Levels of an API's JSON that say nothing.
 _WRAPPER = (
     "(?:data|node|snippet|toplevelcomment|attributes|fields|legacy|metadata|meta|publicmetrics|metrics|counts|stats"
-    "|statistics|info|details|edges|items)*"
+    "|record|statistics|info|details|edges|items)*"
 )
 COMMENT = ("comment", "comm", "topcomment")
 REPLY = ("reply", "replies")
@@ -32,10 +32,11 @@ _ATTRIBUTES = {
     "argument|statement|opinion|feedback|remarks?|contribution|idea|suggestion|com description",
     "id": "idstr id cid|idcode|guid|uuid|objectid|documentid|restid|pk no|nr|number|structure|key",
     "title": "title subject|headline|titel|titre|titulo|título|sub",
-    "author": f"{_PERSON}{{0,2}}(?:screenname|username|handle|login|uniqueid|acct) "
+    "author": f"{_PERSON}{{0,2}}(?:screenname|handle|login|uniqueid|acct)|{_PERSON}{{1,2}}username "
     f"{_PERSON}{{1,2}}(?:display|full|nick)?name {_PERSON}|by|postedby|createdby|writtenby "
     "autor|auteur|autore|verfasser|benutzer|usuario|автор|用户名|用户|作者 "
-    "(?:display|full|nick|your|whatisyour)?name|nameclicktoviewprofile|nom|nombre "
+    "(?:display|full|nick|your|whatisyour)?name|nameclicktoviewprofile|nom|nombre|uploader|firstname "
+    "(?!.*(?:parent|repl|quot|mention|retweet|last|edit|is|of|by|to))[a-z]{2,12}(?:user|author|username) "
     f"{_PERSON}{{1,2}}(?:channel)?id(?:str|value)?|respondent(?:id)?",
     "time": "(?:created|date|time)(?:at)?(?:utc|gmt) "
     "(?:created?|creation|published|publish|posted|submitted|sent|recorded|completion)"
@@ -46,7 +47,7 @@ _ATTRIBUTES = {
     "url": "permalink(?:url)? (?:web|html|input|facebook)?url link",
     "language": "language|lang|locale",
 }
-_TARGET = "(?:comment|post|message|tweet|status)?(?:id|cid|idstr)?"
+_TARGET = "(?:comment|post|message|tweet|status)?(?:id|cid|idstr|number)?"
 # These take no subject, but for a comment's.
 _WHOLE_NAMES = {
     "parent": f"parent{_TARGET} (?:is|in)?(?:reply|replies|replied|response|responds|answers?)to{_TARGET} "
@@ -60,6 +61,7 @@ _WHOLE_NAMES = {
     "polarity": "polarity",
     "by": "by|labelledby",
     "missing": "missing",
+    "surname": "lastname|surname",
 }
 # What a caller may name.
 MEANINGS = ("text", "author", "id", "parent", "thread", "title", "time", "votes", "url", "language")

@@ -12,6 +12,7 @@ from rejoinder.sources.times import iso_time
 from rejoinder.thread import Polarity
 
 _NOTHING = {"", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "<na>", "nil", "\\n", "-", "–", "—", "undefined"}
+NOTHING = {spell(cell) for cell in _NOTHING for spell in (str, str.upper, str.title)} | {"NaN", "NaT"}
 _NO = {"", "0", "0.0", "false", "no"}
 _POLARITIES: dict[str, Polarity] = {"support": "support", "pro": "support", "agree": "support", "neutral": "neutral"}
 _POLARITIES |= {"attack": "attack", "con": "attack", "disagree": "attack"}

@@ -87,4 +87,4 @@ def _is_html(text: str) -> bool:
 
 def _from_html(text: str) -> str:
     # Blogs store inline tags, and leave the paragraphs to line ends.
-    return html_text(text if _BREAK.search(text) else text.replace("\n", "<br>"))
+    return html_text(text if _BREAK.search(text) else text.replace("\n\n", "<p>"))

@@ -107,7 +107,7 @@ def _refuse_strangers(nodes: list[Node], found: dict[Kind, int], report: Report)
     for kind, rows in tables.items():
         orphans = [node for node in rows if node.refers_to]
         parents = {node.refers_to for node in orphans}
-        if not parents or "parent" not in kind.columns:
+        if not parents or "parent" not in kind.columns or kind.origin.is_refused:
             continue
         are_people = bool(parents & {node.fields.get("author") for node in rows})
         are_pages = len(parents) == 1 or (len(orphans) == len(rows) and len(parents) <= len(rows) / 3)

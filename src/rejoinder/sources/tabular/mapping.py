@@ -51,7 +51,7 @@ class Columns:
         self.separator = ""
         """What joins a parent's id to the rest of its reply's, where the parent is inside the id."""
         self.given = self._named(given)
-        filled = (name for name in table.names if any(table.column(name)) or plain(name) in ("text", "selftext"))
+        filled = (name for name in table.names if table.sample(name) or plain(name) in ("text", "selftext"))
         self._free = {name: None for name in filled if name not in self.given.values()}
         self.own = {meaning: [name] for meaning, name in self.given.items() if name}
         if is_export(table.names) and self._free.pop("parent_by", "") is None:
@@ -79,7 +79,11 @@ class Columns:
     @property
     def left(self) -> list[str]:
         """The columns that hold something and are not read, prose first."""
-        return sorted(filter(self.table.sample, self._free), key=lambda name: not self.table.is_prose(name))
+        names = [name for name in self._free if self.table.sample(name) and not self._is_index(name)]
+        return [*sorted(names, key=lambda name: not self.table.is_prose(name)), *self.table.unread]
+
+    def _is_index(self, name: str) -> bool:
+        return name in ("column 1", "Unnamed: 0") and not self.table.has_words(name)
 
     @property
     def has_links(self) -> bool:
@@ -208,7 +212,7 @@ class Columns:
             ids = own_ids = []
         unique = [name for name in ids if name not in own_ids and self._is_unique(name)]
         if parents and not own_ids and "id" not in self.given:
-            unique += [name for name in self._free if not senses(name) and self._is_unique(name)][:5]
+            unique += filter(self._is_unique, [name for name in self._free if not senses(name)][:40])
         pairs = [(id, parent) for id in own_ids + unique for parent in parents if id != parent]
         best = max(pairs, key=lambda pair: self._matches(*pair), default=None)
         if best and self._matches(*best):
@@ -299,6 +303,8 @@ class Columns:
         if "time" in self.own:
             clocks = [name for name in self._candidates("time") if _mostly(table.sample(name), cells.CLOCK.fullmatch)]
             self._take("clock", clocks[:1])
+        if plain(self.first("author")) == "firstname":
+            self._take("surname", self._candidates("surname")[:1])
         self._take("language", [name for name in self._candidates("language") if len(table.sample(name)[0]) < 7])
         self._take("kind", [name for name in self._candidates("kind") if self._holds_kinds(name)][:1])
         for meaning in ("repost", "spam"):
@@ -344,7 +350,7 @@ class Columns:
         if "parent" in self.own or "parent" in self.given or self.questions:
             return
         table = self.table
-        unknown = [name for name in self._free if senses(name).keys() <= {"id"} and table.words(name) <= 1]
+        unknown = [name for name in self._free if senses(name).keys() <= {"id"} and table.words(name) <= 1][:40]
         # Some exports number the comments in one column, and their replies in the next.
         halves = [list(pair) for pair in pairwise(unknown[:3]) if table.are_exclusive(*pair)]
         for names in [self.own.get("id", []), *([name] for name in unknown), *halves]:

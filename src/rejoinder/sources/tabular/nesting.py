@@ -36,6 +36,8 @@ def tables_of(records: Iterable[Record], source: Input, key: str = "") -> list[T
             for path, items in reversed(lists):
                 if _are_posts(path, items, cells):
                     stack.extend((path, item, row) for item in reversed(items) if isinstance(item, dict | str))
+                else:
+                    tables[name].unread[path] = None
     return [part for table in tables.values() for part in _replies_apart(table)]
 
 
@@ -142,17 +144,21 @@ def _flatten(record: dict[str, Any]) -> tuple[dict[str, str], list[tuple[str, li
 
 
 def _are_posts(path: str, items: list[Any], holder: dict[str, str]) -> bool:
-    first = next((item for item in items if isinstance(item, dict)), None)
+    records = [item for item in items[:50] if isinstance(item, dict)]
     if _NOT_REPLIES.search(plain(path)) and not re.search("comment|replies", plain(path)):
         return False
-    if first is None:
+    if not records:
         # Strings are posts unless they are ids.
         has_words = any(isinstance(item, str) and (" " in item or not item.isascii()) for item in items)
         return has_words and holds_replies(path)
     if holds_replies(path) or not _has_text(tuple(holder)):
         return True
-    inner = _flatten(first)[0]
-    return _has_text(tuple(inner)) and any("author" in senses(name) and plain(name) != "name" for name in inner)
+    return any(_is_signed(tuple(_flatten(record)[0])) for record in records)
+
+
+@lru_cache(maxsize=256)
+def _is_signed(names: tuple[str, ...]) -> bool:
+    return _has_text(names) and any("author" in senses(name) and plain(name) != "name" for name in names)
 
 
 @lru_cache(maxsize=256)
@@ -175,7 +181,7 @@ def _replies_apart(table: Table) -> list[Table]:
     apart = {name for name in table.names if any(sense.subject in REPLY for sense in senses(name).values())}
     text = next(name for name, subject in texts.items() if subject in ("", *COMMENT))
     reply = next(name for name, subject in texts.items() if subject in REPLY)
-    comments, replies = Table(table.key), Table(f"{table.key} replies".strip())
+    comments, replies = Table(table.key, unread=table.unread), Table(f"{table.key} replies".strip())
     for row, said, answer in zip(table.rows, table.column(text), table.column(reply), strict=True):
         own = {name: cell for name, cell in row.cells.items() if name not in apart}
         if (said or not answer) and not (answer and comments.rows and comments.rows[-1].cells == own):

@@ -9,7 +9,7 @@ from rejoinder.sources.tabular.table import Table
 _SHOWN_NAMES = 10
 _SHOWN_ROWS = 5
 _SHOWN_COLUMNS = 300
-_WORDS = {meaning: meaning for meaning in MEANINGS} | {"path": "parent", "clock": "time"}
+_WORDS = {meaning: meaning for meaning in MEANINGS} | {"path": "parent", "clock": "time", "surname": "author"}
 _WORDS |= {"depth": "the depth below the rows before"}
 
 

@@ -38,6 +38,8 @@ class Origin:
     stem: str
     platform: str | None
     is_refused: bool = False
+    lacks: dict[str, str] = field(default_factory=dict)
+    """By meaning, the complaint about each column that the caller named and that it does not have."""
 
 
 @dataclass(eq=False)
@@ -129,6 +131,10 @@ class PostMaker:
             values["time"] = [
                 f"{day} {clock}" if day and ":" not in day and not day.isdigit() else day
                 for day, clock in zip(values["time"], values["clock"], strict=True)
+            ]
+        if "surname" in values:
+            values["author"] = [
+                " ".join(name).strip() for name in zip(values["author"], values["surname"], strict=True)
             ]
         day_first = cells.day_comes_first([*values.get("time", ()), *about.get("time", ())])
         texts = [text for name in columns.questions or columns.own.get("text", ()) for text in table.sample(name)]

@@ -1,10 +1,11 @@
 """Rows of one shape, and what their columns hold."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from rejoinder.sources.tabular.cells import is_nothing
+from rejoinder.sources.tabular.cells import NOTHING, is_nothing
 
 _SAMPLE = 300
 _NOT_WORDS = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?|true|false|https?://\S+|\[\]", re.IGNORECASE)
@@ -25,6 +26,8 @@ class Table:
     key: str
     """The name of its sheet, or of the lists that held its rows. Empty for a file's own rows."""
     rows: list[Row] = field(default_factory=list)
+    unread: dict[str, None] = field(default_factory=dict)
+    """The paths of lists that were not taken for posts."""
     _columns: dict[str, list[str]] = field(default_factory=dict)
 
     @cached_property
@@ -46,13 +49,23 @@ class Table:
 
     def sample(self, name: str) -> list[str]:
         """Some of the values that are not empty, from all over the table."""
-        filled = list(filter(None, self.column(name)))
-        return filled[:: len(filled) // _SAMPLE + 1]
+        return self._samples.get(name, [])
+
+    @cached_property
+    def _samples(self) -> dict[str, list[str]]:
+        # By the cells that are there, since records may each have keys of their own.
+        filled = defaultdict(list)
+        for row in self.rows:
+            for name, cell in row.cells.items():
+                if cell not in NOTHING:
+                    filled[name].append(cell)
+        spread = {name: map(str.strip, cells[:: len(cells) // _SAMPLE + 1]) for name, cells in filled.items()}
+        return {name: [cell for cell in cells if not is_nothing(cell)] for name, cells in spread.items()}
 
     def has_words(self, name: str) -> bool:
         """Whether the column is more than numbers, flags and links."""
         sample = self.sample(name)
-        return sum(not _NOT_WORDS.fullmatch(cell) for cell in sample) > len(sample) / 4
+        return sum(not _NOT_WORDS.fullmatch(cell) for cell in sample[:100]) > len(sample[:100]) / 4
 
     def words(self, name: str) -> float:
         """The mean number of words in a cell."""

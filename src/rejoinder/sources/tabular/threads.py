@@ -164,10 +164,11 @@ def _says_something(group: _Group) -> bool:
 def _refuse_lone_posts(groups: list[_Group], options: Options) -> None:
     all_of, lone = Counter(group.origin for group in groups), defaultdict(list)
     for group in groups:
-        if len(group.members) == 1 and "thread" not in group.members[0].kind.given:
+        if len(group.members) == 1 and not group.members[0].opening and "thread" not in group.members[0].kind.given:
             lone[group.origin].append(group.members[0])
     for origin, nodes in lone.items():
-        if len(nodes) >= MAX_LONE_POSTS and len(nodes) > all_of[origin] * 0.97 and not nodes[0].opening:
+        share = 1 if nodes[0].kind.may_be_posts else 0.97
+        if len(nodes) >= max(MAX_LONE_POSTS, all_of[origin] * share):
             origin.is_refused, columns = True, nodes[0].kind.columns
             fix = "with --thread-column none" if "thread" in columns else "by giving its question with --opening"
             column = columns.get("thread") or columns.get("id")
