@@ -615,4 +615,154 @@ EXPORTS = {
         table("Ref,Ward,Representation", "1,North,I need mine for work.", "2,North,They should all go."),
         ["- (I need mine for work., They should all go.)"],
     ),
+    "posts and comments in one table, by their own columns": (
+        table(
+            "id,title,selftext,author,body,link_id,parent_id",
+            "aa1,Cars,Ban them.,oda,,,",
+            "aa2,Trams,,vic,,,",
+            f"c1,,,pim,{A},t3_aa1,t3_aa1",
+            f"c2,,,rue,{B},t3_aa1,t1_c1",
+            f"c3,,,sol,{C},t3_aa1,t3_aa1",
+        ),
+        [WHOLE, "vic: Trams"],
+    ),
+    "the post is the row without a comment id": (
+        table(
+            "url,author,text,comment_id,parent_id",
+            "https://f.example/1,oda,Ban them.,,",
+            *(f"https://f.example/1,{row}" for row in (f"pim,{A},c1,", f"rue,{B},c2,c1", f"sol,{C},c3,")),
+        ),
+        [UNTITLED],
+    ),
+    "numbered posts and numbered comments": (
+        {
+            "c.csv": table(
+                "comment_id,post_id,parent_id,author,text", f"1,1,,pim,{A}", f"2,1,1,rue,{B}", f"3,1,,sol,{C}"
+            ),
+            "p.csv": table("post_id,author,title,text", "1,oda,Cars,Ban them."),
+        },
+        [WHOLE],
+    ),
+    "numbered posts without titles": (
+        {
+            "comments.csv": table(
+                "id,post_id,parent_id,author,body", f"1,2,,pim,{A}", f"2,2,1,rue,{B}", f"3,2,,sol,{C}", "4,1,,uma,Yes."
+            ),
+            "posts.csv": table("id,author,body", "1,tam,Fund them.", "2,oda,Ban them."),
+        },
+        [UNTITLED, "tam: Fund them. (uma: Yes.)"],
+    ),
+    "comments whose parent is in the file of posts": (
+        {
+            "comments.csv": table("id,parent_id,author,body", f"c1,aa1,pim,{A}", f"c2,c1,rue,{B}", f"c3,aa1,sol,{C}"),
+            "s.csv": table("id,author,title,body", "aa1,oda,Cars,Ban them."),
+        },
+        [WHOLE],
+    ),
+    "pages of comments": (
+        {
+            "1.csv": table("id,video_id,parent,author,text", f"c1,v1,,pim,{A}", f"c2,v1,c1,rue,{B}"),
+            "2.csv": table("id,video_id,parent,author,text", f"c2,v1,c1,rue,{B}", f"c1,v1,,pim,{A}", f"c3,v1,,sol,{C}"),
+        },
+        [ROOTLESS],
+    ),
+    "reddit's comments with another name for the author": (
+        listed(
+            lambda n, p, who, text: {
+                "id": f"c{n}",
+                "link_id": "t3_a",
+                "parent_id": "t1_c1" if p else "t3_a",
+                "body": text,
+                "username": who,
+            }
+        ),
+        [ROOTLESS],
+    ),
+    "reddit's comments, nested": (
+        nested(
+            lambda n, *it: said(n, *it) | {"id": f"c{n}", "link_id": "t3_a", "parent_id": "t1_c1" if n == 2 else "t3_a"}
+        ),
+        [ROOTLESS],
+    ),
+    "tweets with the parent in a field": (
+        listed(
+            lambda n, p, who, text: {
+                "id": n,
+                "text": text,
+                "author_id": who,
+                "conversation_id": 9,
+                "in_reply_to_tweet_id": p or 9,
+            }
+        ),
+        [ROOTLESS],
+    ),
+    "a page's address around its comments": (
+        [
+            {"url": "https://n.example/1", "comments": nested(said)},
+            {"url": "https://n.example/2", "comments": [said(1, "uma", "Yes.")]},
+        ],
+        [ROOTLESS, "- (uma: Yes.)"],
+    ),
+    "the post's text repeated as text": (
+        table("text,comment,user", f"Ban them.,{A},pim", f"Ban them.,{B},rue", f"Ban them.,{C},sol"),
+        [f"Ban them. (pim: {A}, rue: {B}, sol: {C})"],
+    ),
+    "a coder's comment beside the text": (
+        table("user,text,comment,status", f"pim,{A},unsure of this one,done", f"rue,{B},,done", f"sol,{C},,open"),
+        [FLAT],
+    ),
+    "a docket": (
+        table(
+            "Document ID,Docket ID,Title,Comment on Document ID,First Name,Last Name,Comment",
+            f"D-2,D,Comment from Pim,D-1,Pim,Roe,{A}",
+            f"D-3,D,Comment from Rue,D-1,Rue,Doe,{B}",
+        ),
+        [f"- (Pim Roe: Comment from Pim / {A}, Rue Doe: Comment from Rue / {B})"],
+    ),
+    "titled reviews": (
+        table("reviewer_name,rating,title,review", f"pim,1,Bad,{A}", f"sol,5,Fine,{C}"),
+        [f"- (pim: Bad / {A}, sol: Fine / {C})"],
+    ),
+    "a chat": (
+        {
+            "participants": [{"name": "pim"}],
+            "title": "Cars",
+            "messages": [
+                {
+                    "sender_name": who,
+                    "timestamp_ms": 1700000000000 + n,
+                    "content": text,
+                    "reactions": [{"reaction": "x", "actor": "a"}],
+                }
+                for n, who, text in [(3000, "sol", C), (2000, "rue", B), (1000, "pim", A)]
+            ],
+        },
+        [f"Cars (pim: {A}, rue: {B}, sol: {C})"],
+    ),
+    "an imageboard": (
+        {
+            "posts": [
+                {"no": 100001, "resto": 0, "sub": "Cars", "com": "Ban<br>them."},
+                {"no": 100002, "resto": 100001, "com": "&gt;Ban<br>No."},
+            ]
+        },
+        ["Cars / Ban\nthem. (> Ban\nNo.)"],
+    ),
+    "a proposal's comments": (
+        table(
+            "id;body;author/id;author/name;depth;commentable_id;commentable_type;root_commentable_url",
+            f"1;{A};5;pim;0;77;Proposal;https://d.example/77",
+            f"2;{B};6;rue;1;1;Comment;https://d.example/77",
+            f"3;{C};7;sol;0;77;Proposal;https://d.example/77",
+        ),
+        [ROOTLESS],
+    ),
+    "a forum's quotations": (
+        table("author,message", "pim,[quote=oda]Ban them.[/quote]No."),
+        ["- (pim: > Ban them. / No.)"],
+    ),
+    "pairs of a comment and its parent's text": (
+        table("label,comment,author,parent_comment", f"0,{A},pim,Ban them.", "1,Yes.,uma,Fund them."),
+        [f"Ban them. (pim: {A})", "Fund them. (uma: Yes.)"],
+    ),
 }

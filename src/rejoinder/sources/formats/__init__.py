@@ -59,6 +59,8 @@ _ALIASES = {"hn": "hackernews", "pushshift": "reddit", "twitter": "x", "twarc": 
 _ALIASES |= {"csv": "table", "tsv": "table", "xlsx": "table", "xml": "table"}
 _ALIASES |= {"mbox": "mail", "pipermail": "mail", "yt-dlp": "youtube", "pol.is": "polis"}
 
+_REPLY_KEYS = ("comments", "replies")
+
 FILE_FORMATS = tuple(_MODULES)
 NAMES = (*_MODULES, *_FOLDER_MODULES)
 
@@ -132,9 +134,10 @@ def _recognises(module: ModuleType, source: Input) -> bool:
     # A table that is saved by columns has a platform's keys too, each with a list of values.
     others = [it for it in source.objects() if not module.recognises(it) or isinstance(it.get("id"), dict | list)]
     known = len(source.objects()) - len(others)
-    if not known or len(others) < known or module is _load("documents"):
+    if not known or not others or module is _load("documents"):
         return known > 0
-    return sum(map(_load("tables").is_post, others)) < known
+    posts = list(filter(_load("tables").is_post, others))
+    return len(posts) < known and not any(isinstance(post.get(key), list) for post in posts for key in _REPLY_KEYS)
 
 
 def _is_document_instead(source: Input, module: ModuleType) -> bool:

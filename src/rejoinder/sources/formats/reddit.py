@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from rejoinder.errors import InputError
 from rejoinder.sources.assembly import Entry, Piece, Stub
 from rejoinder.sources.markup import markdown_text, unescape
 from rejoinder.sources.plumbing.columns import holds_replies, senses
@@ -30,6 +31,8 @@ def parse(record: dict[str, Any], name: str = "") -> Iterator[Piece]:
     elif "kind" in record and "data" in record:
         things = [record]
     else:
+        if any(record.get(key) and isinstance(record[key], list) for key in ("comments", "replies")):
+            raise InputError("the record holds its replies, unlike the first ones; read the file with --from table")
         yield from map(entry, record["data"] if isinstance(record.get("data"), list) else [record])
         return
     stack = list(reversed(things))
@@ -63,7 +66,7 @@ def entry(data: dict[str, Any], *, ranked: bool = False) -> Entry:
     field = "body" if is_comment else "selftext"
     rendered = data.get(f"{field}_html")
     escaped = rendered.startswith("&lt;") if rendered else None
-    text, gone = comment_text(data.get(field) or "", escaped)
+    text, gone = comment_text(data.get(field) or data.get("text") or "", escaped)
     title = None if is_comment else (data["title"] if escaped is False else unescape(data["title"])).strip()
     post = Post(
         id=f"t1_{own}" if is_comment else f"t3_{own}",
@@ -98,10 +101,13 @@ def _is_flat(record: dict[str, Any]) -> bool:
 
 
 def _is_reshaped(record: dict[str, Any]) -> bool:
-    """Whether a scraper has nested the replies or renamed the body. Such records are read as a table."""
-    if "selftext" not in record and "link_id" not in record and any("text" in senses(key) for key in record):
-        return True
-    return any(isinstance(value, list) and holds_replies(key) for key, value in record.items())
+    """Whether a scraper has nested the replies or renamed the body or author. Such records are read as a table."""
+    renamed = {"text"} if "selftext" not in record and "link_id" not in record else set()
+    renamed |= {"author"} if "author" not in record or isinstance(record["author"], dict) else set()
+    return any(
+        renamed & senses(key).keys() or (isinstance(value, list) and holds_replies(key))
+        for key, value in record.items()
+    )
 
 
 def _bare(name: str) -> str:

@@ -9,7 +9,15 @@ from typing import Any
 from rejoinder.errors import InputError
 from rejoinder.sources.assembly import Entry, Piece
 from rejoinder.sources.options import Options
-from rejoinder.sources.plumbing.columns import MEANINGS, MEANINGS_OF_LABELS, holds_replies, is_question, plain, senses
+from rejoinder.sources.plumbing.columns import (
+    MEANINGS,
+    MEANINGS_OF_LABELS,
+    holds_replies,
+    is_question,
+    names_posts,
+    plain,
+    senses,
+)
 from rejoinder.sources.plumbing.inputs import Input
 from rejoinder.sources.plumbing.records import Record
 from rejoinder.sources.plumbing.rows import find_header, is_export, sheets
@@ -157,7 +165,8 @@ def _has_text(columns: Columns) -> bool:
 
 def _holds_posts(columns: Columns, is_sheet: bool) -> bool:
     counts_comments = any("count" in senses(name) for name in columns.table.names)
-    is_titled = "title" in columns.own and (counts_comments or holds_replies(columns.table.key))
+    is_list_of_posts = names_posts(columns.table.key) or (not columns.table.rows[0].above and "id" in columns.own)
+    is_titled = "title" in columns.own and (counts_comments or is_list_of_posts)
     # Users, channels and packages have descriptions too.
     is_described = plain(columns.first("text")) == "description" and "text" not in columns.given
     if is_described and not is_sheet:
@@ -175,7 +184,7 @@ def _is_evident(columns: Columns) -> bool:
     """Whether a file that lies in a folder is a discussion by its names alone."""
     text = columns.first("text")
     is_named = "text" in senses(text) and plain(text) != "description" and len(columns.own) > 1
-    return is_named or bool(columns.questions) or "title" in columns.own
+    return is_named or bool(columns.questions) or ("title" in columns.own and len(columns.own) > 1)
 
 
 def _check(source: Input, tables: list[Table], mapped: list[Columns]) -> dict[str, str]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from rejoinder.sources.assembly import Entry, LeftOut
 from rejoinder.sources.markup import plain_text, unescape
+from rejoinder.sources.plumbing.columns import senses
 from rejoinder.sources.times import iso_time
 from rejoinder.thread import Post
 
@@ -107,4 +108,4 @@ def _references(post: dict[str, Any]) -> list[dict[str, Any]]:
 def _is_v2(post: dict[str, Any]) -> bool:
     has_own_key = any(key in post for key in _V2_KEYS) or ("author_id" in post and "conversation_id" in post)
     # A table that was made from such posts names the parent in a column.
-    return "id" in post and "text" in post and has_own_key and not {"parent", "parent_id", "reply_to"} & post.keys()
+    return "id" in post and "text" in post and has_own_key and not any("parent" in senses(key) for key in post)

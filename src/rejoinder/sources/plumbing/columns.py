@@ -22,7 +22,10 @@ PAGE = ("submission", "link", "video", "article", "story", "post", "question", "
 CONVERSATION = ("thread", "conversation", "discussion", "topic", "root", "op")
 OPENING = (*CONVERSATION, *PAGE, "parent")
 
-_PERSON = "(?:author|user|commenter|speaker|owner|creator|from|sender|poster|profile|account|member|participant)"
+_PERSON = (
+    "(?:author|user|commenter|speaker|owner|creator|from|sender|poster|profile|account|member|participant|reviewer"
+    "|student|customer|submitter|writer)"
+)
 # The attributes, best first.
 _ATTRIBUTES = {
     "text": "fulltext rawcontent textoriginal text body content(?:raw|encoded|rendered)? rawmessage message "
@@ -32,11 +35,10 @@ _ATTRIBUTES = {
     "argument|statement|opinion|feedback|remarks?|contribution|idea|suggestion|com description",
     "id": "idstr id cid|idcode|guid|uuid|objectid|documentid|restid|pk no|nr|number|structure|key",
     "title": "title subject|headline|titel|titre|titulo|título|sub",
-    "author": f"{_PERSON}{{0,2}}(?:screenname|handle|login|uniqueid|acct)|{_PERSON}{{1,2}}username "
+    "author": f"{_PERSON}{{0,2}}(?:screenname|handle|login|uniqueid|acct) {_PERSON}{{1,2}}username "
     f"{_PERSON}{{1,2}}(?:display|full|nick)?name {_PERSON}|by|postedby|createdby|writtenby "
     "autor|auteur|autore|verfasser|benutzer|usuario|автор|用户名|用户|作者 "
     "(?:display|full|nick|your|whatisyour)?name|nameclicktoviewprofile|nom|nombre|uploader|firstname "
-    "(?!.*(?:parent|repl|quot|mention|retweet|last|edit|is|of|by|to))[a-z]{2,12}(?:user|author|username) "
     f"{_PERSON}{{1,2}}(?:channel)?id(?:str|value)?|respondent(?:id)?",
     "time": "(?:created|date|time)(?:at)?(?:utc|gmt) "
     "(?:created?|creation|published|publish|posted|submitted|sent|recorded|completion)"
@@ -72,7 +74,11 @@ _SUBJECT = f"{_WRAPPER}(?:comment(?=post|thread))?(?:(?P<subject>{_SUBJECTS})s?(
 _BARE_SUBJECT = re.compile(f"{_WRAPPER}(?:your|other|additional)?(?P<subject>{_SUBJECTS})s?")
 # Between the usual names of the text and the vague ones.
 _BARE_RANK = 15
+_SOME_PERSON = re.compile(
+    r"(?!.*(?:parent|repl|quot|mention|retweet|last|edit|is|of|by|to))\w{2,12}(user|author)(name)?"
+)
 _REPLIES = re.compile(r"comment|repl(?:y|ies)|child|answers|responses|kids|messages|posts|thread|discussion")
+_POSTS = re.compile(r"post|submission|thread|topic|article|video|stor(y|ies)|question|proposal|issue|item$")
 _QUESTION = re.compile(r"[?？]|^q\d+(?![a-z])|^(?:please|why|what|how|tell|describe|explain|any)\b.* ", re.IGNORECASE)
 
 
@@ -93,11 +99,15 @@ def senses(name: str) -> dict[str, Sense]:
     for meaning, pattern in _patterns().items():
         if match := pattern.fullmatch(squashed):
             found[meaning] = Sense(match["subject"] or "", match.lastindex or 0)
-    if match := _BARE_SUBJECT.fullmatch(squashed):
+    if squashed in ("parentcomment", "parentpost", "parentmessage"):
+        found["text"] = Sense("parent", _BARE_RANK)
+    elif squashed != "parent" and (match := _BARE_SUBJECT.fullmatch(squashed)):
         # A column called `post` or `comment` holds either the text or the id.
         found.setdefault("text", Sense(match["subject"], _BARE_RANK))
         if match["subject"] in OPENING:
             found.setdefault("id", Sense(match["subject"], _BARE_RANK))
+    if "author" not in found and _SOME_PERSON.fullmatch(squashed):
+        found["author"] = Sense("", _BARE_RANK)
     if squashed.endswith("selftext"):
         found["text"] = Sense("submission", 1)
     if "author" in found and found["author"].subject in OPENING and squashed.endswith(f"{found['author'].subject}name"):
@@ -114,6 +124,11 @@ def names_text_alone(name: str) -> bool:
 def holds_replies(key: str) -> bool:
     """Whether a list under this key of a post would be its replies."""
     return bool(_REPLIES.search(plain(key)))
+
+
+def names_posts(name: str) -> bool:
+    """Whether a file, sheet or list of this name would hold opening posts."""
+    return bool(_POSTS.search(plain(name))) and not re.search("comment|repl|answer|response|message", plain(name))
 
 
 def is_question(name: str) -> bool:

@@ -18,6 +18,7 @@ MAX_RECORD_CHARACTERS = 256_000_000
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _NOT_TEXT = {
     b"\xd0\xcf\x11\xe0": "an old or locked Office file; save it as .xlsx, CSV or text",
+    b"PAR1": "a Parquet file; save it as CSV, or give the folder that `rejoinder corpus` wrote",
     b"%PDF-": "a PDF; save its text as a .txt file",
 }
 

@@ -29,7 +29,7 @@ def workbook_lines(data: bytes, max_bytes: int | None) -> Iterator[str]:
                 start = SheetStart("\n")
                 start.sheet = about.name
                 yield start
-                yield from map(_line, workbook.get_sheet_by_name(about.name).to_python(skip_empty_area=False))
+                yield from map(_line, workbook.get_sheet_by_name(about.name, load_merged_cells=False).to_python(skip_empty_area=False))
     except (zipfile.BadZipFile, CalamineError, RuntimeError) as error:
         raise InputError(f"the workbook or archive is cut short or damaged ({error}); get the file again") from None
 

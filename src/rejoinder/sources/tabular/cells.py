@@ -104,6 +104,8 @@ def time(cell: str, day_first: bool | None = None) -> str | None:
     """The time as a document has it, or None if it is unclear."""
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell)
+    elif len(cell) == 10 and cell.isdigit() and cell < "41":
+        return iso_time(int(cell))
     if (grouped := _GROUPED_NUMBER.fullmatch(cell)) and (found_time := _from_number(cell.replace(grouped[1], ""))):
         return found_time
     if _NUMBER.fullmatch(cell):

@@ -102,14 +102,18 @@ def _refuse_strangers(nodes: list[Node], found: dict[Kind, int], report: Report)
     """Refuse a table in which no parent is a row, unless its parents can be posts that it leaves out."""
     tables: dict[Kind, list[Node]] = defaultdict(list)
     for node in nodes:
-        if not found.get(node.kind):
-            tables[node.kind].append(node)
+        tables[node.kind].append(node)
     for kind, rows in tables.items():
         orphans = [node for node in rows if node.refers_to]
         parents = {node.refers_to for node in orphans}
         if not parents or "parent" not in kind.columns or kind.origin.is_refused:
             continue
-        are_people = bool(parents & {node.fields.get("author") for node in rows})
+        authors = {node.fields.get("author") for node in rows}
+        # Where people and posts are both numbered, a few of the one are bound to match the other.
+        are_people = parents <= authors and len(orphans) > found.get(kind, 0)
+        if found.get(kind) and not are_people:
+            continue
+        are_people |= not parents.isdisjoint(authors)
         are_pages = len(parents) == 1 or (len(orphans) == len(rows) and len(parents) <= len(rows) / 3)
         if are_people or not (are_pages or kind.origin.platform or "parent" in kind.given):
             kind.origin.is_refused = True

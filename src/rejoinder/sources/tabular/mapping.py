@@ -57,7 +57,7 @@ class Columns:
         if is_export(table.names) and self._free.pop("parent_by", "") is None:
             self.own["parent_by"] = ["parent_by"]
         self._find_text(by_content)
-        if "text" in self.own or self.questions or self._candidates("title") or self._candidates("id"):
+        if "text" in self.own or self.questions or any(map(self._candidates, ("title", "id", "url"))):
             self._find_links()
             self._find_thread()
             self._find_opening()
@@ -92,8 +92,10 @@ class Columns:
     @property
     def are_answers(self) -> bool:
         """Whether the rows were written apart, as to a survey, and so answer nothing but the question."""
-        is_form = any(_OF_FORMS.search(plain(name)) for name in self.table.names)
-        return bool(self.questions or is_form or _ANSWERS.search(plain(self.first("text"))))
+        return bool(self.questions or self._is_form() or _ANSWERS.search(plain(self.first("text"))))
+
+    def _is_form(self) -> bool:
+        return any(_OF_FORMS.search(plain(name)) for name in self.table.names)
 
     @cached_property
     def threads(self) -> list[str]:
@@ -152,13 +154,14 @@ class Columns:
             self._take("text", named)
             # Such as the short text, for rows that have no full text.
             spare = [name for name in named[1:2] if names_text_alone(name) and name in self._free]
-            if is_certain and spare and senses(spare[0])["text"].subject == self.subject("text"):
+            is_needed = table.first_filled(named[:1] + spare) != table.column(named[0])
+            if is_certain and is_needed and senses(spare[0])["text"].subject == self.subject("text"):
                 self.own["text"] += spare
         elif by_content and not self._has_titled_posts():
             worded = [name for name in self._free if table.has_words(name) and not senses(name)]
             prose = prose or [name for name in worded if is_question(name) or len(table.names) == 1]
             best = sorted(prose, key=lambda name: -sum(map(len, set(table.column(name)))))[:1]
-            is_form = any(_OF_FORMS.search(plain(name)) for name in table.names)
+            is_form = self._is_form() or (len(prose) > 1 and plain(table.names[0]) == "timestamp")
             self.questions = prose if is_form else [name for name in best if is_question(name)]
             self._take("text", [] if self.questions else best)
         for name in self.questions:
@@ -178,7 +181,7 @@ class Columns:
             )
             return self._is_doubtful(name), self._is_openings(name, "text"), distinct[name] < most / 9, is_note
 
-        named.sort(key=order)
+        named = sorted(named, key=order)
         twins = [name for name in named[1:] if table.column(name) == table.column(named[0])]
         return [name for name in twins if self._is_openings(name, "text")][:1] + named
 
@@ -203,6 +206,7 @@ class Columns:
         ids = self.own.get("id") or [name for name in self._candidates("id", offered) if table.words(name) < 1.5]
         ids = [name for name in ids if name in self._free or "id" in self.given or self._is_unique(name)]
         parents = self.own.get("parent") or self._candidates("parent", table.names)
+        parents = [name for name in parents if "text" not in senses(name) or table.words(name) < 1.5]
         own_ids = [name for name in ids if "id" in self.given or not self._is_openings(name, "id")]
         if self.subject("text") in REPLY and len(own_ids) > 1:
             parents += [name for name in own_ids[1:] if senses(name)["id"].subject in COMMENT]
@@ -214,8 +218,9 @@ class Columns:
         if parents and not own_ids and "id" not in self.given:
             unique += filter(self._is_unique, [name for name in self._free if not senses(name)][:40])
         pairs = [(id, parent) for id in own_ids + unique for parent in parents if id != parent]
-        best = max(pairs, key=lambda pair: self._matches(*pair), default=None)
-        if best and self._matches(*best):
+        matches = {pair: self._matches(*pair) for pair in pairs if len(pairs) > 1 or not own_ids}
+        if any(matches.values()):
+            best = max(matches, key=matches.__getitem__)
             own_ids, parents = [best[0], *own_ids], [best[1], *parents]
         elif not own_ids and self.subject("text") not in COMMENT and len(table.rows) > 1:
             own_ids = [name for name in unique[:1] if name in ids]

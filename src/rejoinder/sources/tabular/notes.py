@@ -33,6 +33,8 @@ def how_it_was_read(tables: list[Columns]) -> str:
     if not left and all(name == word or name in given for word, names in taken.items() for name in names):
         return ""
     read = ", ".join(f"{_listed(list(names), ' and ')} as {word}" for word, names in taken.items())
+    if not any(columns.has_links or columns.questions for columns in tables) and "replies" not in taken:
+        read += ", and found no reply links"
     return f"read {read}" + (f"; left out {_listed(left, ', ')}" if left else "")
 
 

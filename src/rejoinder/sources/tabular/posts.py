@@ -10,7 +10,7 @@ from typing import Any
 from rejoinder.errors import InputError
 from rejoinder.sources.assembly import Entry
 from rejoinder.sources.markup import plain_text
-from rejoinder.sources.plumbing.columns import COMMENT, CONVERSATION, OPENING, REPLY, plain, senses
+from rejoinder.sources.plumbing.columns import COMMENT, CONVERSATION, OPENING, REPLY, names_posts, plain, senses
 from rejoinder.sources.plumbing.inputs import Input
 from rejoinder.sources.plumbing.rows import is_export
 from rejoinder.sources.tabular import cells
@@ -24,7 +24,6 @@ _HOW_TO_WRITE = {
     "votes": "votes as whole numbers",
     "polarity": "support, attack or neutral",
 }
-_OF_POSTS = re.compile(r"post|submission|thread|topic|article|video|stor(y|ies)|question|proposal|issue|item$")
 _OF_COMMENTS = re.compile(r"comment|repl(y|ies)|answer|response|message")
 _RETWEET = re.compile(r"RT @\w+:")
 _GONE_AUTHORS = ("[deleted]", "u/[deleted]")
@@ -255,7 +254,7 @@ class PostMaker:
         counts_comments = any("count" in senses(name) and not table.has_words(name) for name in table.names)
         is_titled = sum(map(bool, columns.values("title"))) > len(table.rows) * 0.8
         stands_alone = not has_comment_names and not is_listed and not columns.has_links
-        is_named = bool(_OF_POSTS.search(key or stem)) and not _OF_COMMENTS.search(key or stem)
+        is_named = names_posts(key or stem)
         is_bodied = columns.subject("text") in OPENING or plain(columns.first("text")) in ("caption", "description")
         return Kind(
             origin=self._origin,

@@ -1,11 +1,14 @@
 """Rows of one shape, and what their columns hold."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from rejoinder.sources.tabular.cells import NOTHING, is_nothing
+
+MAX_COLUMNS = 3_000
 
 _SAMPLE = 300
 _NOT_WORDS = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?|true|false|https?://\S+|\[\]", re.IGNORECASE)
@@ -27,12 +30,18 @@ class Table:
     """The name of its sheet, or of the lists that held its rows. Empty for a file's own rows."""
     rows: list[Row] = field(default_factory=list)
     unread: dict[str, None] = field(default_factory=dict)
-    """The paths of lists that were not taken for posts."""
+    """The paths of lists that were not taken for posts, and of columns past the limit."""
     _columns: dict[str, list[str]] = field(default_factory=dict)
 
     @cached_property
     def names(self) -> list[str]:
-        return list({name: None for row in self.rows for name in row.cells})
+        """The columns. Where records have keys of their own, past the limit only the commonest count."""
+        counts = Counter(chain.from_iterable(row.cells for row in self.rows))
+        if len(counts) <= MAX_COLUMNS:
+            return list(counts)
+        kept = dict(counts.most_common(MAX_COLUMNS))
+        self.unread |= {name: None for name in counts if name not in kept}
+        return [name for name in counts if name in kept]
 
     def column(self, name: str) -> list[str]:
         """A value for each row, empty where the cell says nothing."""

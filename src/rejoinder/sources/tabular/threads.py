@@ -88,6 +88,8 @@ def _openings_of_threads(kind: Kind, tops: list[Node]) -> set[Node]:
     threads: dict[str, list[Node]] = defaultdict(list)
     for node in tops:
         threads[node.thread].append(node)
+    # Where posts and comments share a table, only the comments may name their thread.
+    loose = {node for node in threads.pop("", ()) if node.title or not threads.keys().isdisjoint(_names(node))}
     namesakes = [node for node in tops if node.thread and bare(node.id) == node.thread]
     # Comment 1 on post 1 is not that post.
     is_rule = len(namesakes) > (max(2, len(threads) * 0.8) if kind.are_comments else len(threads) / 2)
@@ -96,9 +98,11 @@ def _openings_of_threads(kind: Kind, tops: list[Node]) -> set[Node]:
         titled = [node for node in members if node.title and not node.title.lower().startswith("re:")]
         if len(titled) == 1 and not (kind.are_comments and len(members) == 1):
             found.setdefault(thread, titled[0])
+        elif len(unnumbered := [node for node in members if not node.id]) == 1 and "id" in kind.columns:
+            found.setdefault(thread, unnumbered[0])
         elif len(members) == 1 and not (members[0].opening or kind.threads_are_pages or kind.origin.platform):
             found.setdefault(thread, members[0])
-    return set(found.values())
+    return loose | set(found.values())
 
 
 def _loose_openings(
@@ -114,13 +118,20 @@ def _loose_openings(
         return set(tops) if is_linked else set()
     # Of the top-level comments on one post, most go unanswered.
     are_answered = sum(replies[node] > 0 for node in tops) >= len(tops) * 0.8
-    return set(tops) if is_linked and not kind.are_comments and (are_answered or kind.origin.platform == "x") else set()
+    are_apart = is_linked and not kind.are_comments and (are_answered or kind.origin.platform == "x")
+    start = f"{kind.origin.name}: {len(tops):,} rows answer no other, and"
+    if are_apart:
+        options.on_note(f"{start} each opens a thread; if they are comments on one post, give it with --opening")
+    elif is_linked and "id" in kind.columns:
+        apart = f"if each opens a thread, say so with --thread-column {kind.columns['id']!r}"
+        options.on_note(f"{start} are read as comments on one post; {apart}")
+    return set(tops) if are_apart else set()
 
 
 def _names(node: Node) -> list[str]:
     """What a comment's thread column might call this post."""
     url = node.fields.get("url")
-    return list(filter(None, (bare(node.id), url and page_of(url), node.title)))
+    return list(filter(None, (bare(node.id) or node.thread, url and page_of(url), node.title)))
 
 
 def _groups(heads: list[Node]) -> dict[Node, _Group]:
@@ -187,7 +198,8 @@ def _thread(group: _Group) -> Thread:
     name = _name(group, first, opening)
     ids = _ids(group)
     root_id = ids[root] if root else name if group.name and name not in ids.values() else _unused("root", ids)
-    is_flat = len(group.tops) > 0 and not any(node.kind.has_links or node.parent for node in group.members)
+    replies = [node for node in group.members if node is not root]
+    is_flat = bool(replies) and not any(node.kind.has_links or node.parent not in (None, root) for node in replies)
     titles = Counter(node.title for node in group.members)
     entries = [_root_entry(name, root_id, opening, is_flat)]
     for node in group.members:
