@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -29,7 +29,8 @@ def workbook_lines(data: bytes, max_bytes: int | None) -> Iterator[str]:
                 start = SheetStart("\n")
                 start.sheet = about.name
                 yield start
-                yield from map(_line, workbook.get_sheet_by_name(about.name, load_merged_cells=False).to_python(skip_empty_area=False))
+                sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
+                yield from map(_line, sheet.to_python(skip_empty_area=False))
     except (zipfile.BadZipFile, CalamineError, RuntimeError) as error:
         raise InputError(f"the workbook or archive is cut short or damaged ({error}); get the file again") from None
 
@@ -51,7 +52,7 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(letters[:9].upper()[::-1]))
 
 
-def _line(row: list[object]) -> str:
+def _line(row: Iterable[object]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow(map(_cell, row))
     return line.getvalue()

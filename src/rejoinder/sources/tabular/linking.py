@@ -7,7 +7,7 @@ from typing import Any
 from rejoinder.errors import InputError
 from rejoinder.sources.plumbing.columns import plain
 from rejoinder.sources.tabular.cells import bare, is_serial
-from rejoinder.sources.tabular.mapping import TOP_LEVEL
+from rejoinder.sources.tabular.hidden_links import TOP_LEVEL
 from rejoinder.sources.tabular.posts import Kind, Node
 
 Report = Callable[[InputError], None]

@@ -20,18 +20,14 @@ from rejoinder.sources.plumbing.columns import (
 )
 from rejoinder.sources.plumbing.rows import is_export
 from rejoinder.sources.tabular import cells
+from rejoinder.sources.tabular.hidden_links import REPLY_KINDS, is_in_reading_order, is_path, points_back, separator_in
 from rejoinder.sources.tabular.table import Table
 
 NONE = "none"
 """Given as a column's name, it says that there is no such column."""
-TOP_LEVEL = {"", "0", "-1", "root", "false"}
-OPENING_KINDS = {"post", "submission", "story", "question", "topic", "article", "video", "thread", "op", "link", "t3"}
-REPLY_KINDS = {"comment", "reply", "answer", "response", "t1"}
 
 _OF_FORMS = re.compile(r"respondent|responseid|completiontime|emailaddress|recordeddate")
 _ANSWERS = re.compile(r"answer|response|feedback|review|opinion|idea|suggestion")
-_COUNTS = re.compile(r"count|num|total|depth|level|rank|index|rating")
-_ID_SEPARATORS = "._-/:"
 
 Value = TypeVar("Value")
 
@@ -359,60 +355,22 @@ class Columns:
         # Some exports number the comments in one column, and their replies in the next.
         halves = [list(pair) for pair in pairwise(unknown[:3]) if table.are_exclusive(*pair)]
         for names in [self.own.get("id", []), *([name] for name in unknown), *halves]:
-            if names and not self.separator and (separator := self._separator_in(names)):
+            if names and not self.separator and (separator := separator_in(table, self.threads, names)):
                 self.separator = separator
                 self.own["id"] = names
         for id in self.own.get("id", [])[:1] or [name for name in unknown if self._is_unique(name)][:2]:
-            paths = [name for name in self._candidates("path") if self._is_path(name, id)]
-            parents = [name for name in unknown if name != id and self._points_back(name, id)]
+            paths = [name for name in self._candidates("path") if is_path(table, name, id)]
+            parents = [name for name in unknown if name != id and points_back(table, name, id)]
             if not self.has_links and (paths or parents):
                 self._take("path" if paths else "parent", (paths or parents)[:1])
                 self.own.setdefault("id", [id])
         for name in self.own.get("id", ()):
             self._free.pop(name, None)
         depths = [name for name in self._candidates("depth") if not table.has_words(name)] + self.own.get("kind", [])
-        if not self.has_links and (ordered := [name for name in depths if self._is_in_reading_order(name)]):
+        if not self.has_links and (
+            ordered := [name for name in depths if is_in_reading_order(table, self.threads, name)]
+        ):
             self._take("depth", ordered[:1])
-
-    def _is_path(self, name: str, id: str) -> bool:
-        ids = set(map(cells.key, self.table.column(id)))
-        return any(re.split("[./]", cell)[-1] in ids for cell in self.table.sample(name))
-
-    def _points_back(self, name: str, id: str) -> bool:
-        """Whether the column's values are the ids of other rows. Small numbers could be anything, so ask more."""
-        column = [cells.key(cell) for cell in self.table.column(name)]
-        places = {cells.key(cell): place for place, cell in enumerate(self.table.column(id))}
-        links = [(place, cell) for place, cell in enumerate(column) if cell not in TOP_LEVEL]
-        if not all(cells.is_serial(cell) for _, cell in links):
-            return sum(places.get(cell, place) != place for place, cell in links) > len(links) / 4
-        is_earlier = all(places.get(cell, place) < place for place, cell in links)
-        return is_earlier and not column[0] and len(set(column)) > 2 and not _COUNTS.search(plain(name))
-
-    def _separator_in(self, names: list[str]) -> str:
-        if all(cell.isalnum() for name in names for cell in self.table.sample(name)):
-            return ""
-        ids = set(zip(self.threads, map(cells.key, self.table.first_filled(names)), strict=True))
-        for separator in _ID_SEPARATORS:
-            found = [(thread, id.rpartition(separator)[0]) in ids for thread, id in ids if separator in id]
-            if sum(found) > len(found) / 2 and len(ids) > len(self.threads) * 0.9:
-                return separator
-        return ""
-
-    def _is_in_reading_order(self, name: str) -> bool:
-        """Whether each reply follows what it answers. A list that goes level by level does not say what that is."""
-        depths: dict[str, list[int]] = {}
-        for thread, cell in zip(self.threads, self.table.column(name), strict=True):
-            depths.setdefault(thread, []).append(depth_of(cell))
-        levels = [level for level in depths.values() if len(set(level)) > 1]
-        is_stepwise = all(b - a <= 1 for level in levels for a, b in pairwise(level))
-        is_by_level = all(level == sorted(level) and len(level) > 6 and len(set(level[:3])) < 3 for level in levels)
-        return is_stepwise and not is_by_level and all(level[0] == min(level) for level in levels)
-
-
-def depth_of(cell: str) -> int:
-    if (number := cells.whole_number(cell)) is not None:
-        return number
-    return -1 if plain(cell) in OPENING_KINDS else int(plain(cell) in ("true", "yes", "reply"))
 
 
 def _mostly(values: list[Value], test: Callable[[Value], object]) -> bool:

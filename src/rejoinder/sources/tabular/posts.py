@@ -15,7 +15,8 @@ from rejoinder.sources.plumbing.inputs import Input
 from rejoinder.sources.plumbing.rows import is_export
 from rejoinder.sources.tabular import cells
 from rejoinder.sources.tabular.cleaning import Cleaner, cleaner, uniform
-from rejoinder.sources.tabular.mapping import OPENING_KINDS, REPLY_KINDS, Columns, depth_of
+from rejoinder.sources.tabular.hidden_links import OPENING_KINDS, REPLY_KINDS, depth_of
+from rejoinder.sources.tabular.mapping import Columns
 from rejoinder.sources.tabular.table import Row
 from rejoinder.thread import PERSON, POLARITIES
 
@@ -136,7 +137,7 @@ class PostMaker:
                 " ".join(name).strip() for name in zip(values["author"], values["surname"], strict=True)
             ]
         day_first = cells.day_comes_first([*values.get("time", ()), *about.get("time", ())])
-        texts = [text for name in columns.questions or columns.own.get("text", ()) for text in table.sample(name)]
+        texts = [text for name in columns.questions or columns.own.get("text", []) for text in table.sample(name)]
         clean = _as_written if is_export(table.names) else cleaner(texts, self._origin.platform)
         openings: dict[str, Node] = {}
         stacks: dict[str, list[tuple[int, Node]]] = {}

@@ -132,10 +132,10 @@ def _read(body: bytes, options: FileOptions, max_bytes: int, reading: Reading, i
 
     given = options.model_dump(exclude={"name", "part"}, exclude_none=True, include=set(FileOptions.model_fields))
     columns = {name.removesuffix("_column"): given.pop(name) for name in list(given) if name.endswith("_column")}
-    limits = {"max_bytes": max_bytes, "max_posts": MAX_POSTS}
-    hooks = {"on_error": on_error, "on_note": reading.notes.append, "on_table": reading.tables.append}
+    given |= {"columns": columns, "max_bytes": max_bytes, "max_posts": MAX_POSTS}
+    given |= {"on_error": on_error, "on_note": reading.notes.append, "on_table": reading.tables.append}
     threads, posts = [], 0
-    for thread in Reader(Options(columns=columns, **given | limits | hooks)).streams(files):
+    for thread in Reader(Options(**given)).streams(files):
         threads.append(thread)
         posts += len(thread.posts)
         if len(threads) > MAX_THREADS or posts > MAX_POSTS:
