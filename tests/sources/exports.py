@@ -765,4 +765,29 @@ EXPORTS = {
         table("label,comment,author,parent_comment", f"0,{A},pim,Ban them.", "1,Yes.,uma,Fund them."),
         [f"Ban them. (pim: {A})", "Fund them. (uma: Yes.)"],
     ),
+    "the post only on its first row": (
+        table(
+            "Post Title,Post Body,Post Author,Comment,Comment Author",
+            f"Cars,Ban them.,oda,{A},pim",
+            f",,,{B},rue",
+            "Bikes,Fund them.,tam,Yes please.,uma",
+        ),
+        [f"oda: Cars / Ban them. (pim: {A}, rue: {B})", SECOND],
+    ),
+    "comment 1 on article 1": (
+        table("article_id,id,parent_id,author,text", f"1,1,0,pim,{A}", f"1,2,1,rue,{B}", f"1,3,0,sol,{C}"),
+        [ROOTLESS],
+    ),
+    "tweets through pandas": (
+        table(
+            "id,conversation_id,author_id,text,referenced_tweets",
+            "9,9,oda,Ban them.,",
+            *listed(lambda n, p, who, text: f"{n},9,{who},{text}," + quoted([{"type": "replied_to", "id": p or 9}])),
+        ),
+        [UNTITLED],
+    ),
+    "replies listed by id": (
+        listed(lambda n, p, who, text: {"id": n, "who": who, "content": {"text": text}, "kids": [2] * (n == 1)}),
+        [ROOTLESS],
+    ),
 }

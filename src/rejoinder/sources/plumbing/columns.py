@@ -29,7 +29,7 @@ _PERSON = (
 # The attributes, best first.
 _ATTRIBUTES = {
     "text": "fulltext rawcontent textoriginal text body content(?:raw|encoded|rendered)? rawmessage message "
-    "(?:text|body|message)(?:content|text|plain|raw|markdown|md|display) (?:text|body|content)html html cooked "
+    "(?:text|body|message|content)(?:content|text|body|plain|raw|markdown|md|display) (?:text|body|content)html html cooked "
     "kommentar|commentaire|comentario|comentário|commento|reactie|texte|texto|testo|tekst|inhalt|nachricht|mensaje"
     "|комментарий|текст|评论内容|评论|内容|コメント|本文|댓글 caption(?:text)? "
     "argument|statement|opinion|feedback|remarks?|contribution|idea|suggestion|com description",
@@ -38,7 +38,8 @@ _ATTRIBUTES = {
     "author": f"{_PERSON}{{0,2}}(?:screenname|handle|login|uniqueid|acct) {_PERSON}{{1,2}}username "
     f"{_PERSON}{{1,2}}(?:display|full|nick)?name {_PERSON}|by|postedby|createdby|writtenby "
     "autor|auteur|autore|verfasser|benutzer|usuario|автор|用户名|用户|作者 "
-    "(?:display|full|nick|your|whatisyour)?name|nameclicktoviewprofile|nom|nombre|uploader|firstname "
+    "(?:display|full|nick|your|whatisyour)?name|nameclicktoviewprofile|nom|nombre|uploader|who|person|nick|alias|pseudonym"
+    f"|{_PERSON}?firstname "
     f"{_PERSON}{{1,2}}(?:channel)?id(?:str|value)?|respondent(?:id)?",
     "time": "(?:created|date|time)(?:at)?(?:utc|gmt) "
     "(?:created?|creation|published|publish|posted|submitted|sent|recorded|completion)"
@@ -46,7 +47,7 @@ _ATTRIBUTES = {
     "time date(?:created|posted|published)?|datum|fecha|zeitstempel|enddate|startdate",
     "votes": "votes|score|points (?:num|number|numberof|total|n)?"
     "(?:like|upvote|vote|favou?rite|digg|recommend|recommendation|reaction|agree)s?(?:count)?|ups",
-    "url": "permalink(?:url)? (?:web|html|input|facebook)?url link",
+    "url": "permalink(?:url)? (?:web|html|input|facebook|source|site|rootcommentable)?url link",
     "language": "language|lang|locale",
 }
 _TARGET = "(?:comment|post|message|tweet|status)?(?:id|cid|idstr|number)?"
@@ -63,14 +64,14 @@ _WHOLE_NAMES = {
     "polarity": "polarity",
     "by": "by|labelledby",
     "missing": "missing",
-    "surname": "lastname|surname",
+    "surname": f"{_PERSON}?(?:lastname|surname)",
 }
 # What a caller may name.
 MEANINGS = ("text", "author", "id", "parent", "thread", "title", "time", "votes", "url", "language")
 MEANINGS_OF_LABELS = ("polarity", "by", "missing")
 
 _SUBJECTS = "|".join(sorted((*COMMENT, *REPLY, *MESSAGE, *OPENING), key=len, reverse=True))
-_SUBJECT = f"{_WRAPPER}(?:comment(?=post|thread))?(?:(?P<subject>{_SUBJECTS})s?(?:(?<=replies)comment)?)??{_WRAPPER}"
+_SUBJECT = f"{_WRAPPER}(?:comment(?=post|thread)|thread(?=op|post))?(?:(?P<subject>{_SUBJECTS})s?(?:(?<=replies)comment)?)??{_WRAPPER}"
 _BARE_SUBJECT = re.compile(f"{_WRAPPER}(?:your|other|additional)?(?P<subject>{_SUBJECTS})s?")
 # Between the usual names of the text and the vague ones.
 _BARE_RANK = 15

@@ -243,6 +243,8 @@ class Columns:
         if "thread" in self.own or "thread" in self.given or self.questions:
             return
         texts = [name for name in self._candidates("text") if self._is_openings_text(name)]
+        for name in (*(name for name in self._candidates("title") if self._is_openings(name, "title")), *texts):
+            table.fill_down(name)
         said = sum(map(bool, self.values("text"))) or len(table.rows)
         texts = [name for name in texts if "parent" not in self.own or senses(name)["text"].subject != "parent"]
         for name in (*self._candidates("url"), *self._candidates("title"), *texts):
@@ -304,7 +306,7 @@ class Columns:
         if "time" in self.own:
             clocks = [name for name in self._candidates("time") if _mostly(table.sample(name), cells.CLOCK.fullmatch)]
             self._take("clock", clocks[:1])
-        if plain(self.first("author")) == "firstname":
+        if plain(self.first("author")).endswith("firstname"):
             self._take("surname", self._candidates("surname")[:1])
         self._take("language", [name for name in self._candidates("language") if len(table.sample(name)[0]) < 7])
         self._take("kind", [name for name in self._candidates("kind") if self._holds_kinds(name)][:1])

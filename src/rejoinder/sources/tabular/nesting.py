@@ -14,6 +14,7 @@ from rejoinder.sources.tabular.table import Row, Table
 _MAX_PATH = 300
 # Lists within a post that hold text, but not that of its replies.
 _NOT_REPLIES = re.compile("quot|referenc|retweet|histor|edit|revision|attach|embed|entit|media|award|flair|mention|tag")
+_OF_REPLY_IDS = ("children", "childids", "kids", "replies", "replyids")
 _LITERAL = re.compile(r"""\[\s*[{"']|\{\s*["']""")
 _PYTHON_TIME = re.compile(r"datetime\.datetime\((\d+(?:, \d+){2,6})(?:, tzinfo=[\w.]+)?\)")
 _NUMBERED = re.compile(r"(.+?)(?:[/.\[](\d{1,6})\]?(?:[/.](.+))?|[ _]?(\d{1,4}))")
@@ -22,6 +23,7 @@ _NUMBERED = re.compile(r"(.+?)(?:[/.\[](\d{1,6})\]?(?:[/.](.+))?|[ _]?(\d{1,4}))
 def tables_of(records: Iterable[Record], source: Input, key: str = "") -> list[Table]:
     """A table for the records themselves, and one for each name under which they hold lists of posts."""
     tables: dict[str, Table] = {}
+    listed_by: dict[str, str] = {}
     count = 0
     for record in records:
         stack: list[tuple[str, Any, Row | None]] = [(key, value, None) for value in _rows_in(record.value)[::-1]]
@@ -38,6 +40,13 @@ def tables_of(records: Iterable[Record], source: Input, key: str = "") -> list[T
                     stack.extend((path, item, row) for item in reversed(items) if isinstance(item, dict | str))
                 else:
                     tables[name].unread[path] = None
+                    if plain(path) in _OF_REPLY_IDS and "id" in cells:
+                        listed_by |= {str(item): cells["id"] for item in items if isinstance(item, str | int)}
+    for table in tables.values():
+        if listed_by and not any("parent" in senses(name) for name in {n: 0 for row in table.rows for n in row.cells}):
+            for row in table.rows:
+                row.cells["parent"] = listed_by.get(row.cells.get("id", ""), "")
+            table.unread = {path: None for path in table.unread if plain(path) not in _OF_REPLY_IDS}
     return [part for table in tables.values() for part in _replies_apart(table)]
 
 
@@ -138,6 +147,9 @@ def _flatten(record: dict[str, Any]) -> tuple[dict[str, str], list[tuple[str, li
             elif path == "text":
                 # Chat exports cut a text into runs where its style changes.
                 cells[path] = "".join(str(run.get("text", "") if isinstance(run, dict) else run) for run in value)
+            elif "referenc" in path and all(isinstance(item, dict) and "type" in item for item in value):
+                # X says by a list of typed ids what a post answers, quotes or repeats.
+                cells |= {f"{path}.{item['type']}.id": str(item.get("id", "")) for item in value}
             elif value:
                 lists.append((path, [item for part in value for item in (part if isinstance(part, list) else [part])]))
     return cells, lists

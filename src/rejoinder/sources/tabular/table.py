@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain
 
 from rejoinder.sources.tabular.cells import NOTHING, is_nothing
 
@@ -49,6 +49,13 @@ class Table:
             cells = (row.cells.get(name, "").strip() for row in self.rows)
             self._columns[name] = ["" if is_nothing(cell) else cell for cell in cells]
         return self._columns[name]
+
+    def fill_down(self, name: str) -> None:
+        """Repeat a column's values, if each is written only once, on the first row of its group."""
+        column = self.column(name)
+        filled = list(filter(None, column))
+        if column[0] and len(set(filled)) == len(filled):
+            column[:] = accumulate(column, lambda above, cell: cell or above)
 
     def first_filled(self, names: list[str]) -> list[str]:
         """For each row, the first value that it has in these columns."""

@@ -92,8 +92,13 @@ def _openings_of_threads(kind: Kind, tops: list[Node]) -> set[Node]:
     loose = {node for node in threads.pop("", ()) if node.title or not threads.keys().isdisjoint(_names(node))}
     namesakes = [node for node in tops if node.thread and bare(node.id) == node.thread]
     # Comment 1 on post 1 is not that post.
-    is_rule = len(namesakes) > (max(2, len(threads) * 0.8) if kind.are_comments else len(threads) / 2)
-    found = {node.thread: node for node in namesakes if is_rule or not is_serial(node.id)}
+    is_rule = len(namesakes) > max(2, len(threads) * 0.8)
+    may_open = not kind.are_comments and (kind.origin.platform or not kind.threads_are_pages)
+    found = {
+        node.thread: node
+        for node in namesakes
+        if is_rule or not is_serial(node.id) or (may_open and (len(threads[node.thread]) == 1 or not kind.has_links))
+    }
     for thread, members in threads.items():
         titled = [node for node in members if node.title and not node.title.lower().startswith("re:")]
         if len(titled) == 1 and not (kind.are_comments and len(members) == 1):
@@ -145,6 +150,10 @@ def _groups(heads: list[Node]) -> dict[Node, _Group]:
     openings = Counter(group.origin for group in group_of.values())
     only = {group.origin: group for group in group_of.values() if openings[group.origin] == 1}
     has_top_level = {node.kind.origin for node in heads if not node.opens and not node.refers_to}
+    threads: dict[Origin, dict[str, str]] = defaultdict(dict)
+    for node in heads:
+        if node.thread:
+            threads[node.kind.origin].setdefault(node.thread, node.thread_name)
     latest: dict[Kind, _Group] = {}
     for node in heads:
         origin = node.kind.origin
@@ -152,7 +161,9 @@ def _groups(heads: list[Node]) -> dict[Node, _Group]:
             latest[node.kind] = group_of[node]
             continue
         name, shown = node.thread, node.thread_name
-        if not name and node.refers_to and origin not in has_top_level and origin not in only:
+        if not name and node.refers_to.startswith("t1_") and len(threads[origin]) == 1:
+            [(name, shown)] = threads[origin].items()
+        elif not name and node.refers_to and origin not in has_top_level and origin not in only:
             # Nothing else could be its thread than the post that it answers.
             name, shown, node.refers_to = bare(node.refers_to), node.refers_to, ""
         found = named.get((origin, name)) or named.get((None, name))
@@ -198,6 +209,10 @@ def _thread(group: _Group) -> Thread:
     name = _name(group, first, opening)
     ids = _ids(group)
     root_id = ids[root] if root else name if group.name and name not in ids.values() else _unused("root", ids)
+    absent = {node.refers_to for node in group.tops}
+    if not root and len(absent) == 1 and first.refers_to and first.kind.threads_are_pages and not group.origin.platform:
+        # All answer one post, by another id than the thread's.
+        root_id = first.refers_to
     replies = [node for node in group.members if node is not root]
     is_flat = bool(replies) and not any(node.kind.has_links or node.parent not in (None, root) for node in replies)
     titles = Counter(node.title for node in group.members)
