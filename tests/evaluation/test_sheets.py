@@ -3,7 +3,10 @@
 import csv
 import json
 import random
+import shutil
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -14,6 +17,8 @@ import rejoinder
 from rejoinder.cli import rejoinder as commands
 from rejoinder.errors import InputError
 from rejoinder.evaluation.agreement import agreement
+from rejoinder.mining.loading import SHIPPED
+from rejoinder.mining.recipes import RECIPES
 from rejoinder.thread import POLARITIES, parse
 from rejoinder.training import verdict as verdicts
 from rejoinder.training.gathering import gather
@@ -182,6 +187,15 @@ def test_an_edited_export_names_by_as_the_cause(mined):
     assert [post.by for post in next(rejoinder.read("posts.csv")).posts] == [None, "model", "person", "model"]
 
 
+def test_the_train_command_ends_with_its_check_on_the_dev_set(monkeypatch):
+    read(SHEET)
+    recipe = SimpleNamespace(train=lambda job: shutil.copytree(SHIPPED, job.out))
+    monkeypatch.setitem(sys.modules, RECIPES["default"].training, recipe)
+    said = run("train", "sheet.csv", "--dev", "sheet.csv", "-o", "model").stderr
+    assert "of 3 replies it gains 0 and loses 0" in said
+    assert "no worse than the shipped model" in said.splitlines()[-1]
+
+
 def test_training_says_when_its_model_is_worse(miner, monkeypatch):
     class Contrary(verdicts.Mining):
         def run(self, gold):
@@ -192,7 +206,6 @@ def test_training_says_when_its_model_is_worse(miner, monkeypatch):
 
     dev = {"dev.csv": [exchange(0, "attack", reply="No, you are wrong. That is a terrible idea.")]}
     monkeypatch.setattr(verdicts, "load_model", lambda folder=None: miner.model)
-    assert "no worse than the shipped model" in list(verdicts.verdict(Path("model"), dev))[-1]
     assert "was not measured" in list(verdicts.verdict(Path("model"), {}))[-1]
     kinds = iter([verdicts.Mining, Contrary])
     monkeypatch.setattr(verdicts, "Mining", lambda model: next(kinds)(model))

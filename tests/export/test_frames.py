@@ -22,6 +22,8 @@ from rejoinder.export.tables import arrow
 from rejoinder.export.tables.catalogue import TABLES
 from rejoinder.export.tables.people import CAUTION
 from rejoinder.insight.freshness import stamped
+from rejoinder.thread.insight import Insight
+from rejoinder.thread.statements import Statement
 from tests.export.samples import HOSTILE, analysed, chain, hostile
 
 
@@ -107,6 +109,16 @@ def test_people():
     ]
     assert picked("positions", "statement author side checked")[-1] == ("Buses are fine.", "lin99", "against", True)
     assert ",'=Fairness; Air," in to_bytes(analysed(), "csv", table="people").decode()
+
+
+def test_nothing_is_counted_where_nothing_was_found():
+    thread = analysed()
+    for post in thread.posts:
+        post.polarity = None
+    thread.insight = Insight(statements=[Statement(text="Tabs.", neither=["2"])])
+    assert {(row["attacks_given"], row["support_received"]) for row in rows("people", thread)} == {(None, None)}
+    [row] = rows("statements", thread)
+    assert (row["people_for"], row["share_for"], row["share_for_low"]) == (0, None, None)
 
 
 def test_the_network_is_signed_and_joins_people_across_threads():

@@ -61,9 +61,11 @@ def brief_verdict(count: Count) -> str:
     if not count.for_.value + count.against.value:
         return "no sides found"
     share = count.share
-    span = f"{_percent(share.value)}%" if _is_exact(share) else f"{_percent(share.low)} to {_percent(share.high)}%"
-    lead = f"most {count.leader}" if count.leader else "even" if _is_exact(share) else "too uncertain"
-    return f"{lead}: {span} for"
+    low, high = (1 - share.high, 1 - share.low) if count.leader == "against" else (share.low, share.high)
+    span = f"{_percent(low)}%" if _is_exact(share) else f"{_percent(low)} to {_percent(high)}%"
+    if count.leader:
+        return f"most {count.leader}: {span}"
+    return "even" if _is_exact(share) else f"too uncertain: {span} for"
 
 
 def amount(count: Count, people: Estimate) -> str:

@@ -3,16 +3,14 @@
 from collections.abc import Iterable, Iterator
 from heapq import heappush, heappushpop
 
-from rich import box
 from rich.console import Console
 from rich.style import Style
-from rich.table import Table
 from rich.text import Text
 
 from rejoinder.export.summary.ascii_text import encodable
-from rejoinder.export.summary.comparison import NOTE, compared
 from rejoinder.export.summary.digest import Counts, Digest, Entry, Lengths, Said, counted, one_line
 from rejoinder.export.summary.overview import Written, written
+from rejoinder.export.summary.side_by_side import side_by_side
 from rejoinder.export.summary.sides import with_sides
 from rejoinder.thread import Thread
 
@@ -49,7 +47,7 @@ class Summary:
         lines = Text("\n").join(line for lead, body in paragraphs for line in _hanging(console, lead, body, width))
         console.print(lines, soft_wrap=True)
         if self.threads > 1:
-            console.print(_side_by_side(digests, console.encoding), width=width)
+            console.print(side_by_side(digests, console.encoding, width), width=width)
 
     def _totals(self, listed: int) -> Iterator["_Paragraph"]:
         yield _line(counted(self.threads, "thread"), "bold")
@@ -81,42 +79,6 @@ def _one(digest: Digest) -> Iterator[_Paragraph]:
         for number, entry in enumerate(entries, 1):
             yield _line("")
             yield from _entry(number, entry)
-
-
-def _side_by_side(digests: list[Digest], encoding: str) -> Table:
-    rows = [compared(digest) for digest in digests]
-    asked = {tuple(text for text, _ in row.sides) for row in rows}
-    # Where every thread has the same one statement, it is said once.
-    common = next(iter(asked))[0] if len(asked) == 1 and len(rows[0].sides) == 1 else None
-    columns: dict[str, list[Text]] = {
-        "Thread, and its largest theme": list(map(_heading, digests)),
-        "Posts": [Text(f"{row.posts:,}") for row in rows],
-        "People": [Text(f"{row.people:,}" if row.people else "") for row in rows],
-        "Support": [Text("" if row.support is None else f"{row.support}%", _COLOURS["support"]) for row in rows],
-        "Attack": [Text("" if row.attack is None else f"{row.attack}%", _COLOURS["attack"]) for row in rows],
-        f"On “{common}”" if common else "Sides": [
-            Text("\n").join(
-                Text(count) if common else Text.assemble((f"“{one_line(text, 60)}”\n", "dim"), count)
-                for text, count in row.sides
-            )
-            for row in rows
-        ],
-    }
-    columns = {name: cells for name, cells in columns.items() if any(cells)}
-    note = Text(NOTE, "dim") if "Attack" in columns else None
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, caption=note, caption_justify="left")
-    for name in columns:
-        is_figure = " " not in name and name != "Sides"
-        heading = encodable(Text(name), encoding)
-        table.add_column(heading, justify="right" if is_figure else "left", no_wrap=is_figure, overflow="fold")
-    for cells in zip(*columns.values(), strict=True):
-        table.add_row(*(encodable(cell, encoding) for cell in cells))
-    return table
-
-
-def _heading(digest: Digest) -> Text:
-    themes = ((f"\n{one_line(theme.name)}", "dim") for theme in digest.insight.themes[:1])
-    return Text.assemble((one_line(digest.title, 90), Style(bold=True, link=digest.url)), *themes)
 
 
 def _overview(overview: Written) -> Iterator[_Paragraph]:

@@ -44,7 +44,7 @@ def _threads(thread: Thread) -> Iterator[Row]:
         *(len(thread.units), len(thread.links), root.missing != ABSENT, thread.insight and insight.two_sided),
         len({post.author for post in thread.posts if post.author}),
         *(insight.themes[0].name if insight.themes else None, statement and statement.text, count and count.leader),
-        *(_figures(count, count.share) if count else [None] * 3),
+        *(_share(count) if count else [None] * 3),
     )
 
 
@@ -62,7 +62,7 @@ def _statements(thread: Thread) -> Iterator[Row]:
         row: Row = thread.id, number, statement.text, origin, statement.by, statement.llm
         if count := statement.count:
             row += verdict(count), count.leader, count.rests_on
-            row += *_figures(count, count.for_), *_figures(count, count.against), *_figures(count, count.share)
+            row += *_figures(count, count.for_), *_figures(count, count.against), *_share(count)
             row += count.people, count.checks, count.declared, count.declared_for, count.unread
         yield row + (None,) * (len(STATEMENTS.columns) - len(row))
 
@@ -96,6 +96,11 @@ def _figures(count: Count, estimate: Estimate) -> tuple[float | None, float, flo
     """Where the summary gives only a range, so does a table."""
     is_shown = count.leader is not None or estimate.low == estimate.high
     return estimate.value if is_shown else None, estimate.low, estimate.high
+
+
+def _share(count: Count) -> Row:
+    """There is no share of nobody."""
+    return _figures(count, count.share) if count.for_.high + count.against.high else (None, None, None)
 
 
 def _estimated(name: str) -> Columns:

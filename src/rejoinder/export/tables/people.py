@@ -1,6 +1,6 @@
 """The tables of a thread's authors: what each did, the sides they take, and who answers whom."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from rejoinder.thread.statements import Position, Statement
 CAUTION = "A model's labels are often wrong for a single post. Do not use them to judge a person."
 TIE_COLUMNS: Columns = typed("long", "replies support attack neutral unjudged inferred sign")
 
-Tie = Counter[str]
+Tie = defaultdict[str, int]
 """The replies of one person to another, by the names in `TIE_COLUMNS`."""
 
 
@@ -21,6 +21,10 @@ class _Position(NamedTuple):
     side: Position | None
     sure: bool
     checked: bool
+
+
+def no_tie() -> Tie:
+    return defaultdict(int)
 
 
 def authors_of(thread: Thread) -> dict[str, list[Post]]:
@@ -34,7 +38,7 @@ def authors_of(thread: Thread) -> dict[str, list[Post]]:
 def ties_of(thread: Thread) -> dict[tuple[str, str], Tie]:
     """By who wrote the replies and who got them. Answering oneself is no tie."""
     author: dict[str | None, str | None] = {post.id: post.author for post in thread.posts}
-    ties: dict[tuple[str, str], Tie] = defaultdict(Counter)
+    ties: dict[tuple[str, str], Tie] = defaultdict(no_tie)
     for post in thread.posts:
         if post.author and (answered := author.get(post.parent)) and answered != post.author:
             tie = ties[post.author, answered]
@@ -54,11 +58,17 @@ def _people(thread: Thread) -> Iterator[Row]:
     authors, themes = authors_of(thread), thread.insight.themes if thread.insight else []
     ranks = {post: rank for rank, theme in enumerate(themes) for post in theme.posts}
     positions = [_positions_on(statement, authors) for statement in statements_of(thread)]
-    given: dict[str, Tie] = defaultdict(Counter)
-    received: dict[str, Tie] = defaultdict(Counter)
+    given: dict[str, Tie] = defaultdict(no_tie)
+    received: dict[str, Tie] = defaultdict(no_tie)
     for (source, target), tie in ties_of(thread).items():
-        given[source].update(tie)
-        received[target].update(tie)
+        for name, replies in tie.items():
+            given[source][name] += replies
+            received[target][name] += replies
+    is_judged = any(post.polarity for post in thread.posts)
+
+    def tallies(tie: Tie) -> Row:
+        return tie["replies"], *((tie["support"], tie["attack"]) if is_judged else (None, None))
+
     for author, posts in authors.items():
         own = [position[author] for position in positions]
         votes = [post.votes for post in posts if post.votes is not None]
@@ -68,7 +78,8 @@ def _people(thread: Thread) -> Iterator[Row]:
             [themes[rank].name for rank in sorted({ranks[post.id] for post in posts if post.id in ranks})],
             *((own[0].side, own[0].sure) if own else (None, None)),
             [position.side for position in own],
-            *(ties[author][name] for ties in (given, received) for name in ("replies", "support", "attack")),
+            *tallies(given[author]),
+            *tallies(received[author]),
         )
 
 

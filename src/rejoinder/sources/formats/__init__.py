@@ -158,6 +158,10 @@ def _why_unknown(source: Input) -> InputError:
             f"{source.sample[0].place}: this JSON is in no known format (its keys: {keys}); "
             "name the format with --from, or a table's text with --text-column"
         )
+    if source.head[0].startswith("PAR1"):
+        return UnknownFormat(
+            "a Parquet table is not read as threads; give the .jsonl or corpus folder, or save it as CSV"
+        )
     if "".join(source.head).lstrip().lower().startswith(("<!doctype html", "<html")):
         return UnknownFormat("this is a web page, which is in no known format; give its link, or the site's JSON")
     return UnknownFormat(f"line 1 is in no known format; name one with --from: {', '.join(NAMES)}")
