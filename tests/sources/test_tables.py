@@ -104,6 +104,10 @@ def test_a_guess_is_told_in_one_line_and_plain_names_in_none(saved):
     assert noted(saved("t.csv", "id,parent,text\n1,,A\n2,1,B\n"))[1] == ""
 
 
+def test_a_name_in_two_spellings_is_pointed_out(saved):
+    assert "'ann' and 'ANN' count as two" in noted(saved("t.csv", "author,text\nann,A\nANN,B\n"))[1]
+
+
 def test_reddits_text_is_cleaned_as_from_reddit(saved):
     table = "id,parent_id,author,body\nc1,t3_a,[deleted],[removed]\nc2,t1_c1,bo,&gt;A \\- B &amp; C\n"
     _, gone, quoting = only(saved("t.csv", table)).posts

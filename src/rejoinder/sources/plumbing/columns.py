@@ -29,7 +29,8 @@ _PERSON = (
 # The attributes, best first.
 _ATTRIBUTES = {
     "text": "fulltext rawcontent textoriginal text body content(?:raw|encoded|rendered)? rawmessage message "
-    "(?:text|body|message|content)(?:content|text|body|plain|raw|markdown|md|display) (?:text|body|content)html html cooked "
+    "(?:text|body|message|content)(?:content|text|body|plain|raw|markdown|md|display) "
+    "(?:text|body|content)html html cooked "
     "kommentar|commentaire|comentario|comentário|commento|reactie|texte|texto|testo|tekst|inhalt|nachricht|mensaje"
     "|комментарий|текст|评论内容|评论|内容|コメント|本文|댓글 caption(?:text)? "
     "argument|statement|opinion|feedback|remarks?|contribution|idea|suggestion|com description",
@@ -71,7 +72,9 @@ MEANINGS = ("text", "author", "id", "parent", "thread", "title", "time", "votes"
 MEANINGS_OF_LABELS = ("polarity", "by", "missing")
 
 _SUBJECTS = "|".join(sorted((*COMMENT, *REPLY, *MESSAGE, *OPENING), key=len, reverse=True))
-_SUBJECT = f"{_WRAPPER}(?:comment(?=post|thread)|thread(?=op|post))?(?:(?P<subject>{_SUBJECTS})s?(?:(?<=replies)comment)?)??{_WRAPPER}"
+# A second subject beside the one that counts, as in comment_post_ID, thread.op.text and replies.commentText.
+_OUTER, _INNER = "(?:comment(?=post|thread)|thread(?=op|post))?", "(?:(?<=replies)comment)?"
+_SUBJECT = f"{_WRAPPER}{_OUTER}(?:(?P<subject>{_SUBJECTS})s?{_INNER})??{_WRAPPER}"
 _BARE_SUBJECT = re.compile(f"{_WRAPPER}(?:your|other|additional)?(?P<subject>{_SUBJECTS})s?")
 # Between the usual names of the text and the vague ones.
 _BARE_RANK = 15

@@ -1,6 +1,7 @@
 """The rows of one file as posts that have yet to find their parents and threads."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -108,6 +109,8 @@ class PostMaker:
             if above:
                 node.parent = self._nodes[above]
         note = self._source.options.on_note
+        if pair := _spelled_twice(node.fields.get("author") for node in found):
+            note(f"{self._origin.name}: the authors {pair[0]!r} and {pair[1]!r} count as two; spell one person one way")
         for meaning, (place, cell) in self._unclear.items():
             note(
                 f"{self._source.name}: {place}: {cell!r} is unclear, so such cells are kept as they are, in the field "
@@ -298,6 +301,15 @@ def _place(node: Node, own: dict[str, str], columns: Columns, above: list[tuple[
             above.pop()
         node.parent = above[-1][1] if above else None
         above.append((depth, node))
+
+
+def _spelled_twice(authors: Iterable[str | None]) -> tuple[str, str] | None:
+    """Two names that differ only in case or a full stop. They may be two people, so they are not merged."""
+    first: dict[str, str] = {}
+    for name in filter(None, dict.fromkeys(authors)):
+        if (other := first.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)) != name:
+            return other, name
+    return None
 
 
 def _as_written(text: str) -> tuple[str, None]:
