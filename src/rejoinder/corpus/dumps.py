@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,14 +67,23 @@ def _in_folder(folder: Path, output: Path, options: Options) -> Iterator[Dump]:
             options.on_note(f"Skipped, as a corpus already: {path}")
 
 
+def _ignore(_: object) -> None:
+    pass
+
+
 def _of_file(path: Path, options: Options, in_folder: bool = False) -> Iterator[Dump]:
     with path.open("rb") as stream:
-        source = Input(stream, str(path), options, path)
+        # The scan reads it again, and reports on it then.
+        source = Input(stream, str(path), replace(options, on_note=_ignore, on_error=_ignore), path)
         source.in_folder = in_folder
         try:
-            format = file_format(source).__name__.removeprefix(_PACKAGE)
+            module = file_format(source)
+            if hasattr(module, "gather"):
+                # Only its cells show whether a table holds posts.
+                module.gather(source)
         except InputError as error:
             raise type(error)(f"{path}: {error}") from None
+    format = module.__name__.removeprefix(_PACKAGE)
     yield Dump(path, format)
     if format == "convokit" and (titles := path.with_name("conversations.json")).is_file():
         yield Dump(titles, CONVERSATIONS)
