@@ -26,7 +26,7 @@ def message(number, body=ANSWER, subject="Re: [town] Mill Street", above=(), who
 OPENING = message(1, "Close it.\n\nFrom 10:00 on\nit is quiet.", "[town] Mill Street", who="=?utf-8?q?Oda_K=C3=B6?=")
 
 
-@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("block", [1, 70, 200, 20_000])
 def test_an_archive_gives_a_thread_for_each_subject(saved, monkeypatch, end, block):
     monkeypatch.setattr(inputs, "_HEAD_LINES", 3)
@@ -106,8 +106,8 @@ def test_the_authors_own_words_stay(body):
 
 def test_lines_are_unwrapped_and_quotations_between_answers_stay():
     long = "The town should close Mill Street to cars, because its pavements"
-    body = f"Oda wrote:\n>> Earlier.\n> {long}\n> are narrow.\n{long}\nare wide.\n- One\n\n> Bye\n"
-    assert own_text(body, None, is_answer=True) == f"> {long} are narrow.\n\n{long} are wide.\n- One"
+    body = f"Oda wrote:\n>> Earlier.\n> {long}\n> are narrow.\n{long}\n*are* wide.\n- One\n\n> Bye\n"
+    assert own_text(body, None, is_answer=True) == f"> {long} are narrow.\n\n{long} *are* wide.\n- One"
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)

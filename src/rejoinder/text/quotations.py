@@ -8,7 +8,7 @@ from rejoinder.text.sentences import WORD, Span, lines, sentences, words
 
 MIN_UNMARKED_QUOTE_WORDS = 7
 UNMARKED_ORIGINAL = re.compile(
-    r"\n(?:--+ ?(?i:original message|ursprüngliche nachricht|message d'origine|mensaje original) ?--+"
+    r"\n(?:--+ ?(?i:original message|urspr.ngliche nachricht|message d'origine|mensaje original) ?--+"
     r"|\*?(?:From|Von|De|Van|Da) ?:.*\n(?:.*\n)?"
     r"\*?(?:Sent|Date|Gesendet|Envoy.|Enviado(?: el)?|Verzonden|Inviato) ?:.*)"
 )

@@ -9,7 +9,10 @@ from rejoinder.thread.statements import CAMPS, Count, Estimate, Statement
 
 
 def with_sides(digest: Digest, sections: list[Section], quotes: int) -> list[Section]:
-    """The sections, with one for each statement after the themes, or else one of claims to ask about."""
+    """The sections, with one for each statement after the themes, or else one of claims to ask about.
+
+    Participants' own votes come first, where there are any.
+    """
     insight = digest.insight
     sides = [_section(digest, statement, quotes) for statement in insight.statements if statement.count]
     if not sides and insight.divisive and digest.thread.mined:
@@ -17,7 +20,7 @@ def with_sides(digest: Digest, sections: list[Section], quotes: int) -> list[Sec
         advice = 'To count the people for and against one of these, or a sentence of your own, add --statement "…"'
         sides = [Section("sides", "Claims that divide people", offers, [advice])]
     place = sum(section.kind == "themes" for section in sections)
-    return [*sections[:place], *ballots(digest, quotes + 2), *sides, *sections[place:]]
+    return [*ballots(digest, quotes + 2), *sections[:place], *sides, *sections[place:]]
 
 
 def lines(statement: Statement) -> list[str]:

@@ -29,7 +29,7 @@ def claims(source: Input) -> bool:
 
 def read(source: Input) -> Iterator[Thread]:
     graph = _Graph()
-    for number, indent, kind, content in _elements(source.text()):
+    for number, indent, kind, content in _elements("\n".join(line.rstrip("\r\n") for line in source.lines())):
         try:
             graph.add(indent, kind, content)
         except InputError as error:

@@ -32,7 +32,7 @@ _HEADER = re.compile(
     r"[ \t]*(.*(?:\n[ \t].*)*)",
     re.IGNORECASE,
 )
-_ARRIVAL = re.compile(r"From .* (\w{3}) (\w{3}) +(\d+) ([\d:]+) .*?(\d{4})$", re.MULTILINE)
+_ARRIVAL = re.compile(r"From .* (\w{3}) (\w{3}) +(\d+) ([\d:]+) .*?(\d{4})\s*$", re.MULTILINE)
 _ID = re.compile(r"<([^<>]+)>")
 _RE = re.compile(r"^(?:re|aw|sv|antw|res|odp)(?:\[\d+\])? ?:\s*", re.IGNORECASE)
 _LIST_TAG = re.compile(r"^\[(?!PATCH|RFC)[^\]\s]*\]\s*")
@@ -51,7 +51,7 @@ class _Mail(NamedTuple):
 
 
 def claims(source: Input) -> bool:
-    head = "".join(source.head).replace("\r\n", "\n")
+    head = _unix("".join(source.head))
     headers = {name.lower() for name, _ in _HEADER.findall("\n" + head.partition("\n\n")[0])}
     return bool(_OPENING.match(head)) or source.suffix == ".eml" or {"from", "message-id"} <= headers
 
@@ -76,7 +76,7 @@ def _messages(source: Input) -> Iterator[str]:
     for block in source.undecoded_blocks():
         # An envelope is known by the line after it, which may have come only now.
         earlier, newline, last = rest.pop()[:-1].rpartition("\n")
-        first, *others = _SEPARATOR.split(f"{newline}{last}\n" + block.replace("\r\n", "\n"))
+        first, *others = _SEPARATOR.split(f"{newline}{last}\n" + _unix(block))
         rest += [earlier, first]
         if others:
             yield from filter(str.strip, ["".join(rest), *others[:-1]])
@@ -84,6 +84,10 @@ def _messages(source: Input) -> Iterator[str]:
         elif sum(map(len, rest)) > MAX_RECORD_CHARACTERS:
             raise InputError(f"a message is past the limit of {MAX_RECORD_CHARACTERS:,} characters; remove it")
     yield from filter(str.strip, ["".join(rest)])
+
+
+def _unix(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _mail(message: str) -> _Mail:
@@ -124,7 +128,7 @@ def _body(message: Message) -> str:
                 parts[part.get_content_type()].append(_decoded(data, part.get_content_charset()))
     except RecursionError:
         raise InputError("its parts are nested too deeply; remove it") from None
-    plain = "\n\n".join(parts["text/plain"]).replace("\r\n", "\n")
+    plain = _unix("\n\n".join(parts["text/plain"]))
     return plain if plain.strip() else "\n\n".join(map(html_text, parts["text/html"]))
 
 

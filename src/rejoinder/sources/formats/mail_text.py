@@ -16,12 +16,12 @@ _ATTRIBUTION = re.compile(
 )
 _DATED = re.compile(r"(?:On|Am|Le|El|Den|Op|Il|Em|W dniu) .*\d")
 _CLOSING = re.compile(
-    r"(?:(?:With |All the |My )?(?:[Bb]ests?|[Kk]ind|[Ww]arm|Many)(?: regards| wishes| thanks)?|Regards|Cheers"
+    r"(?:(?:With |All the |My )?(?:[Bb]ests?|[Kk]ind(?:ly)?|[Ww]arm|Many)(?: regards| wishes| thanks)?|Regards|Cheers"
     r"|Sincerely|Yours|HTH|(?:Thanks|Thank you)(?: again| in advance| a lot)?|Sent from my .*)(?:[,.!] *(?:[A-Z]\w*)?)?"
 )
 _SAYS_MORE = re.compile(r"\n(?:\W{0,3}[Pp]\.? ?[Ss]\b|\[\d\]|\*+:? |```|[A-Z]\w*> |(?<=[a-z][?:]\n))")
 _POINTS_BELOW = re.compile(r"in-?line|below", re.IGNORECASE)
-_WRAP = re.compile(r"\n(?![\s>*#-]|\d+[.)] )(?:(?<=.{55}\n)|(?=[a-z])(?<=.{30}[a-z,]\n))")
+_WRAP = re.compile(r"\n(?![\s>#]|--|[*-] |\d+[.)] )(?:(?<=.{55}\n)|(?=[a-z])(?<=.{30}[a-z,]\n))")
 _BLANK_LINES = re.compile(r"\n\n\n+")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _SIGNATURE_LINES = 30

@@ -41,7 +41,8 @@ def read(source: Input) -> Iterator[Thread]:
     for record in csv_records(source):
         with source.at(record.place):
             post = _statement({meaning: record.value.get(name, "").strip() for name, meaning in known.items()})
-            entries.append(Entry(post=post, thread=thread, root=_ROOT, flat=True))
+            if post.id or post.text:
+                entries.append(Entry(post=post, thread=thread, root=_ROOT, flat=True))
         source.check_size(len(entries))
     if len({entry.post.id for entry in entries}) < len({(entry.post.id, entry.post.text) for entry in entries}):
         raise InputError("two statements have the same comment-id; put each conversation in a file of its own")
@@ -79,9 +80,9 @@ def _summary(path: Path) -> dict[str, str]:
 
 def _statement(row: dict[str, str]) -> Post:
     agrees, disagrees, moderated = (_number(row.get(name, "")) for name in ("agrees", "disagrees", "moderated"))
-    author = row.get("author-id")
+    author = cells.key(row.get("author-id", ""))
     return Post(
-        id=row["comment-id"],
+        id=cells.key(row["comment-id"]),
         parent=_ROOT,
         # Participants vote on each other's statements, and cannot answer them.
         parent_by=SOURCE,

@@ -15,7 +15,7 @@ from rejoinder.thread import Post, Thread
 PLATFORM = PREFIX = "slack"
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_MARKUP = re.compile(r"<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>")
+_MARKUP = re.compile(r"<([@#!]|(?=[a-z]+:))([^<>|]+)(?:\|([^<>]*))?>")
 _FENCE = re.compile(r"\n?```\n?")
 _QUOTE = re.compile(r"^> ?", re.MULTILINE)
 _NOTICES = ("channel_", "group_", "pinned_", "unpinned_", "bot_add", "bot_remove", "reminder_", "message_", "huddle_")
