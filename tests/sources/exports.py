@@ -790,4 +790,5 @@ EXPORTS = {
         listed(lambda n, p, who, text: {"id": n, "who": who, "content": {"text": text}, "kids": [2] * (n == 1)}),
         [ROOTLESS],
     ),
+    "nested, no ids and no bodies": (nested(lambda n, who, text: {"user": who, "text": text}), [ROOTLESS]),
 }

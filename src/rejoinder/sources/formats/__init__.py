@@ -21,10 +21,11 @@ from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from rejoinder.errors import InputError
 from rejoinder.sources.assembly import Entry, LeftOut, Piece
-from rejoinder.sources.plumbing.inputs import Input, expecting_shape
+from rejoinder.sources.plumbing.inputs import SHAPE_ERRORS, Input, expecting_shape
 from rejoinder.sources.plumbing.streams import UnknownFormat
 from rejoinder.thread import Thread
 
@@ -132,12 +133,19 @@ def _load(module: str) -> ModuleType:
 def _recognises(module: ModuleType, source: Input) -> bool:
     """A scraper's file may have some records in a platform's shape and others, such as the comments, in its own."""
     # A table that is saved by columns has a platform's keys too, each with a list of values.
-    others = [it for it in source.objects() if not module.recognises(it) or isinstance(it.get("id"), dict | list)]
+    others = [it for it in source.objects() if not _has_shape(module, it) or isinstance(it.get("id"), dict | list)]
     known = len(source.objects()) - len(others)
     if not known or not others or module is _load("documents"):
         return known > 0
     posts = list(filter(_load("tables").is_post, others))
     return len(posts) < known and not any(isinstance(post.get(key), list) for post in posts for key in _REPLY_KEYS)
+
+
+def _has_shape(module: ModuleType, record: dict[str, Any]) -> bool:
+    try:
+        return bool(module.recognises(record))
+    except (*SHAPE_ERRORS, RecursionError):
+        return False
 
 
 def _is_document_instead(source: Input, module: ModuleType) -> bool:

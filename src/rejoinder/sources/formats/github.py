@@ -143,7 +143,7 @@ def _id(item: dict[str, Any]) -> str:
     if anchor := _ANCHOR.search(item.get("html_url") or item.get("url") or ""):
         return _ID_PREFIXES.get(anchor[1], "") + anchor[2]
     kind = "review" if "state" in item else "r" if "pull_request_url" in item or "diff_hunk" in item else ""
-    return kind + str(item.get("id") or _checksum((_time(item), item["body"])))
+    return kind + str(item.get("id") or _checksum((_time(item), item.get("body"))))
 
 
 def _checksum(value: object) -> str:
