@@ -9,7 +9,7 @@ from urllib.parse import quote as percent_encode
 
 from rejoinder.insight import insight_of
 from rejoinder.insight.themes import OURS
-from rejoinder.thread import POLARITIES, Side, Thread
+from rejoinder.thread import POLARITIES, Side, Thread, has_inferred_parent
 from rejoinder.thread.insight import Camp, Dispute, Insight, KeyPoint, Quote, Theme
 
 QUOTE_CHARACTERS = 320
@@ -66,9 +66,11 @@ class Counts:
     unjudged: Counter[str] = field(default_factory=Counter)
     absent: Counter[str] = field(default_factory=Counter)
     absent_uncounted: bool = False
+    inferred: int = 0
 
     def add(self, thread: Thread) -> None:
         self.sizes.update(post=len(thread.posts), link=len(thread.links))
+        self.inferred += sum(map(has_inferred_parent, thread.posts))
         self.sizes.update("premise" if unit.role == "premise" else "claim" for unit in thread.units)
         for post in thread.posts:
             if post.parent is not None and post.polarity:
@@ -93,6 +95,10 @@ class Counts:
             absent = self.absent.total()
             amount = ("at least " if self.absent_uncounted else "") + counted(absent, "more post")
             cautions.append(f"Incomplete: {amount if absent else 'some posts'} not included ({_reasons(self.absent)})")
+        if self.inferred:
+            cautions.append(
+                f"Inferred: the parents of {counted(self.inferred, 'reply')}; expect 1 in 5 or more to be wrong"
+            )
         if self.unjudged:
             cautions.append(f"Not judged: {counted(self.unjudged.total(), 'reply')} ({_reasons(self.unjudged)})")
         return cautions
