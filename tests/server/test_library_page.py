@@ -168,14 +168,16 @@ def test_downloads_stay_anonymised_until_the_box_is_unticked(page, app, story):
     def has_names(name):
         with page.expect_download() as download:
             press(page, name)
-        return '"ann"' in download.value.path().read_text()
+        text = download.value.path().read_text()
+        assert bool(re.search(r"\bann\b", text)) != ("user2" in text)
+        return "user2" not in text
 
     open_thread(page, app, id)
     for step in range(2):
         press(page, "Download")
         if step == 0:
             page.get_by_label("Anonymise").check()
-        assert not has_names("Thread documents")
+        assert not has_names(["Thread documents", "People and their sides"][step])
     page.goto(app.address)
     assert not has_names("Download 1 corrected thread")
     page.get_by_label("anonymised").uncheck()

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from rejoinder.export import FORMATS, Level, file_name, format_named, to_bytes
+from rejoinder.export.tables.catalogue import table_name
 from rejoinder.server.web.api.common import TheItem, TheLibrary, caught_up, problems
 from rejoinder.server.web.item import Item
 from rejoinder.server.web.problems import NotReady
@@ -64,6 +65,8 @@ def download(threads: Sequence[Thread], options: ExportOptions) -> Response:
     # A thread's id leads to its authors.
     is_named = len(threads) == 1 and not options.anonymize
     name = file_name(threads[0], format.name) if is_named else f"rejoinder{format.extension}"
+    if options.table:
+        name = f"{name.removesuffix(format.extension)}-{table_name(options.table)}{format.extension}"
     return _attachment(content, name, format.media_type)
 
 
