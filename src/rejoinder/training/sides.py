@@ -33,6 +33,7 @@ FOLDS = 6
 ROUNDS = 2
 # Above nine in ten, since the threshold is chosen on the posts that it is measured on.
 SURE = 0.92
+LEAST_SURE = 50
 # A share is fitted only where a whole thread was labelled.
 WHOLE_THREAD = 20
 
@@ -144,12 +145,12 @@ def _thresholds(cases: Sequence[Case], folds: Sequence[Fit]) -> dict[str, float]
     rows = np.hstack(columns)
     pro, con, signs = rows[:, ~np.isnan(rows[2])]
     guess, chance = np.sign(pro - con), np.maximum(pro, con)
-    levels = np.arange(20, 100) / 100
+    levels = [percent / 100 for percent in range(20, 100)]
 
     def is_sure(level: float) -> bool:
         # Declared votes are certain, and would flatter the model.
         chosen = (chance >= level) & (chance < 1)
-        return bool(chosen.any() and (guess == signs)[chosen].mean() >= SURE)
+        return bool(chosen.sum() >= LEAST_SURE and (guess == signs)[chosen].mean() >= SURE)
 
     return {
         "sided_from": max(levels[:50], key=lambda it: f1_score(signs, guess * (pro + con >= it), average="macro")),
@@ -167,7 +168,8 @@ def _drifts(cases: Sequence[Case], folds: Sequence[Fit]) -> dict[str, float]:
         # Small counts hold easily, and the large ones are those that get published.
         large = [pair for pair in pairs if pair[1].for_.value + pair[1].against.value >= 10]
         return all(
-            np.mean([held(*pair, name) for pair in chosen for name in figures]) >= LEVEL for chosen in (pairs, large)
+            np.mean([held(*pair, name) for pair in chosen for name in figures]) >= LEVEL
+            for chosen in (pairs, large or pairs)
         )
 
     def least(test: Callable[[float], bool]) -> float:
@@ -175,6 +177,7 @@ def _drifts(cases: Sequence[Case], folds: Sequence[Fit]) -> dict[str, float]:
 
     lean = least(lambda it: holds({"sided_drift": 0.6, "lean_drift": it}, "share"))
     sided = least(lambda it: holds({"sided_drift": it, "lean_drift": lean}, "for_", "against"))
+    lean = least(lambda it: it >= lean and holds({"sided_drift": sided, "lean_drift": it}, "share"))
     return {"sided_drift": sided, "lean_drift": lean}
 
 
@@ -211,7 +214,9 @@ def sources_and_model(command: Callable[..., None]) -> click.Command:
 def main(sources: Sequence[str], unlabelled: Sequence[str], model: str | None, cache: Path | None) -> None:
     """Fit the counts of sides, and write the fit into the package."""
     gold = labelled(sources, unlabelled)
-    fit, _ = fitted(cases_of(gold, mined(gold, model, cache), opposites=True))
+    threads = mined(gold, model, cache)
+    fit, _ = fitted(cases_of(gold, threads, opposites=True))
+    fit.model = threads[0].mined.hash if threads[0].mined else None
     with replacing(SHIPPED) as draft:
         draft.write_text(fit.model_dump_json() + "\n")
     click.echo(fit.model_dump_json(exclude={"rounds", "person"}))

@@ -119,7 +119,10 @@ def _section(digest: Digest, statement: Statement, quotes: int) -> Section:
         for camp in CAMPS
         for quote in [quote for quote in statement.quotes if sides.get(quote.post) == camp][:quotes]
     ]
-    return Section("sides", heading, shown, lines(statement))
+    # Quotes from one side alone would read as if the other had nothing to say.
+    unquoted = {*sides.values()} & {*CAMPS} - {entry.side for entry in shown} if shown else set()
+    gaps = [f"No quote {camp} it is both clear and sure enough to show." for camp in unquoted]
+    return Section("sides", heading, shown, [*lines(statement), *gaps])
 
 
 def _is_exact(estimate: Estimate) -> bool:

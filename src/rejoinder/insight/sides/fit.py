@@ -11,6 +11,8 @@ SHIPPED = Path(__file__).with_name("fit.json")
 
 
 class Fit(BaseModel):
+    model: str | None = None
+    """The hash of the model whose chances it was fitted on."""
     rounds: list[Weights]
     person: Weights
     sided_from: float
