@@ -17,6 +17,9 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
+from openpyxl import Workbook
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
 import rejoinder
 from rejoinder.thread import Post, Thread
 from tests.platforms import Platforms
@@ -49,14 +52,28 @@ def pushshift(thread: Thread, post: Post) -> dict[str, Any]:
     return record | {"link_id": thread.id, "parent_id": post.parent, "body": html.escape(post.text, quote=False)}
 
 
+def nested(thread: Thread) -> dict[str, Any]:
+    records = {post.id: {"user": {"name": post.author}, "body": post.text, "replies": []} for post in thread.posts}
+    for post in thread.posts[1:]:
+        records[post.parent]["replies"].append(records[post.id])
+    return records[thread.posts[0].id] | {"title": thread.id}
+
+
 def write_samples(threads: list[Thread], folder: Path) -> None:
     (folder / "documents.jsonl").write_bytes(b"".join(thread.to_json() + b"\n" for thread in threads))
     for shape in (firebase, pushshift):
         records = (json.dumps(shape(thread, post)) + "\n" for thread in threads for post in thread.posts)
         (folder / f"{shape.__name__}.jsonl").write_text("".join(records))
+    (folder / "nested.jsonl").write_text("".join(json.dumps(nested(thread)) + "\n" for thread in threads))
+    rows = [("id", "parent", "author", "text")]
+    rows += [(post.id, post.parent, post.author, post.text) for thread in threads for post in thread.posts]
     with (folder / "table.csv").open("w", newline="", encoding="utf-8") as table:
-        rows = ((post.id, post.parent, post.author, post.text) for thread in threads for post in thread.posts)
-        csv.writer(table).writerows([("id", "parent", "author", "text"), *rows])
+        csv.writer(table).writerows(rows)
+    workbook = Workbook(write_only=True)
+    sheet = workbook.create_sheet()
+    for row in rows:
+        sheet.append([cell and ILLEGAL_CHARACTERS_RE.sub("", cell) for cell in row])
+    workbook.save(folder / "workbook.xlsx")
 
 
 def convert(source: object, folder: Path, env: dict[str, str] | None = None) -> tuple[int, float]:

@@ -791,4 +791,8 @@ EXPORTS = {
         [ROOTLESS],
     ),
     "nested, no ids and no bodies": (nested(lambda n, who, text: {"user": who, "text": text}), [ROOTLESS]),
+    "nested under a comment that is gone": (
+        {"title": "Cars", "comments": [{"body": None, "replies": [said(2, "rue", B)]}, said(3, "sol", C)]},
+        [f"Cars (- (rue: {B}), sol: {C})"],
+    ),
 }

@@ -96,11 +96,13 @@ class PostMaker:
         self._source = source
         self._origin = origin
         self._nodes: dict[Row, Node] = {}
+        self._holders: set[Row | None] = set()
         self._unclear: dict[str, tuple[str, str]] = {}
         self._edited: list[str] = []
         self._left_out: Counter[str] = Counter()
 
     def nodes(self, tables: list[Columns]) -> list[Node]:
+        self._holders = {row.above for columns in tables for row in columns.table.rows}
         found = [node for columns in tables for node in self._of_table(columns)]
         for row, node in self._nodes.items():
             above = row.above
@@ -182,6 +184,9 @@ class PostMaker:
         if "text" not in own and "id" in own and (text := row.cells.get(columns.first("text"), "").strip()):
             # Someone may have written "None" or "-", but programs do so for a post that has only a title.
             own["text"] = "" if "title" in own or text.lower() in ("nan", "null", "\\n") else text
+        if row in self._holders and "text" in columns.own and not own.keys() & {"text", "title"}:
+            # Without it, its replies would seem to answer the post above.
+            own.setdefault("missing", "no text")
         return bool(own.keys() & {"text", "title", "id", "missing"}) or ("text" not in columns.own and "url" in own)
 
     def _answers(

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import chain
 
 from rejoinder.sources.tabular.cells import NOTHING, is_nothing
 
@@ -55,7 +55,8 @@ class Table:
         column = self.column(name)
         filled = list(filter(None, column))
         if column[0] and len(set(filled)) == len(filled):
-            column[:] = accumulate(column, lambda above, cell: cell or above)
+            for at in range(1, len(column)):
+                column[at] = column[at] or column[at - 1]
 
     def first_filled(self, names: list[str]) -> list[str]:
         """For each row, the first value that it has in these columns."""
