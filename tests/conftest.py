@@ -42,3 +42,14 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture
+def plain_fit(monkeypatch):
+    """Counts sides for a model that can be taken at its word, whatever was fitted for the shipped one."""
+    from rejoinder.insight.sides import counting
+    from rejoinder.insight.sides.fit import Fit
+
+    posts, people = ([0, 1, 0, 0, 0, 0, 0, 0, 0, 0], [1, 0, 1, 0, 0, 1, 0]), ([0, 1, 0], [1, 0])
+    fit = Fit(rounds=[posts], person=people, sided_from=0.5, sure_from=0.95, sided_drift=1, lean_drift=1.3)
+    monkeypatch.setattr(counting, "shipped", lambda: fit)

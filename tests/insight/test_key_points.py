@@ -14,6 +14,8 @@ from tests.insight.threads import (
     words_of,
 )
 
+pytestmark = pytest.mark.usefixtures("plain_fit")
+
 
 def points_by_post(thread):
     points = analyse(thread).insight.key_points

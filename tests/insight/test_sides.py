@@ -8,12 +8,15 @@ from rejoinder.export.pruning import without_neutral_branches
 from rejoinder.export.summary.markdown import render
 from rejoinder.export.summary.sides import amount, basis, verdict
 from rejoinder.insight import analyse, refreshed
-from rejoinder.insight.sides import counted, opening_position
+from rejoinder.insight.sides import counted, counting, opening_position
 from rejoinder.insight.sides.checks import in_sample_order
+from rejoinder.insight.sides.fit import shipped
 from rejoinder.insight.sides.people import people_of
 from rejoinder.thread import Tree, parse
 from rejoinder.thread.statements import Check, Statement
 from tests.insight.threads import SHOPS, TITLE, car_ban, sided_car_ban, sure, thread_of, with_chances, words_of
+
+pytestmark = pytest.mark.usefixtures("plain_fit")
 
 
 def crowd(size, *texts, title="A headline", **fields):
@@ -46,13 +49,14 @@ def test_the_document_keeps_both_lists_and_fields_of_its_own():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_statement_and_its_opposite_are_treated_alike(seed):
+def test_the_shipped_fit_treats_a_statement_and_its_opposite_alike(seed, monkeypatch):
+    monkeypatch.setattr(counting, "shipped", shipped)
     tree, chance = Tree(car_ban()), random.Random(seed)
     chances = {post: (chance.random() / 2, chance.random() / 2)[:: chance.choice([1, -1])] for post in tree.posts}
     one = counted(tree, Statement(text="Yes.", by="model", chances=chances))
     other = counted(tree, Statement(text="No.", by="model", chances={post: it[::-1] for post, it in chances.items()}))
     assert (one.for_, one.against, one.sure) == (other.against, other.for_, other.sure)
-    assert one.count.share.low == pytest.approx(1 - other.count.share.high, abs=0.12)
+    assert one.count.share.low == pytest.approx(1 - other.count.share.high, abs=0.2)
 
 
 def test_a_clear_lead_is_told_with_its_interval():

@@ -1,11 +1,14 @@
 """The report's panel of sides."""
 
+import pytest
 from playwright.sync_api import expect
 
 from rejoinder.insight import with_themes
 from tests.export.report.looking import listed
 from tests.insight.test_sides import crowd, ids
-from tests.insight.threads import SHOPS, TITLE, sided_car_ban, with_chances
+from tests.insight.threads import TITLE, sided_car_ban, with_chances
+
+pytestmark = pytest.mark.usefixtures("plain_fit")
 
 
 def test_each_side_has_its_quotes_people_and_themes_and_filters_the_discussion(show):
@@ -13,7 +16,7 @@ def test_each_side_has_its_quotes_people_and_themes_and_filters_the_discussion(s
     expect(page.locator(".rj-statement h3")).to_contain_text(TITLE)
     expect(page.locator(".rj-basis")).to_contain_text("Rests on the model")
     against = page.locator(".rj-camp[data-side=against]")
-    expect(against).to_contain_text(SHOPS)
+    expect(against).to_contain_text("Disabled people cannot walk")
     expect(against.locator(".rj-names button")).to_have_text(["cat", "fay"])
     against.get_by_role("button", name="Getting there").click()
     assert listed(page) == ["shops", "walk"]
