@@ -6,7 +6,7 @@ It holds the state that the person chose, and not a step from the state before, 
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -265,7 +265,9 @@ def without_corrections(thread: Thread) -> Thread:
     root = Tree(thread).root
 
     def plain(post: Post) -> Post:
-        fields = {"dismissed": []} | (NO_VERDICT | {"argumentative": True} if post.by == PERSON else {})
+        fields: dict[str, Any] = {"dismissed": []}
+        if post.by == PERSON:
+            fields |= NO_VERDICT | {"argumentative": True}
         if post.parent_by == PERSON:
             fields |= {"parent": post.within or (root.id if thread.flat else post.parent), "parent_by": None}
         return post.model_copy(update=fields)
