@@ -44,9 +44,12 @@ class Embedding:
             return known
         return np.concatenate([known, [_rare(word, known.shape[1]) for word in said if word not in self.rows]])
 
-    def rarity(self, word: str) -> float:
-        """About 0 for the commonest words, and 1 for one that the table lacks."""
-        return log1p(self.rows.get(word, len(self.rows)) / COMMON) / log1p(len(self.rows) / COMMON)
+
+@lru_cache(50_000)
+def rarity(word: str) -> float:
+    """About 0 for the commonest words, and 1 for one that the table lacks."""
+    rows = shipped().rows
+    return log1p(rows.get(word, len(rows)) / COMMON) / log1p(len(rows) / COMMON)
 
 
 @lru_cache(10_000)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rejoinder.insight.embedding import Vectors, normalised, shipped
+from rejoinder.insight.embedding import Vectors, normalised, rarity, shipped
 from rejoinder.text.language import foreign_language
 from rejoinder.text.sentences import words
 from rejoinder.thread import Post
@@ -46,6 +46,7 @@ def stop_words(language: str) -> frozenset[str]:
     return frozenset(stopwords(language))
 
 
+@lru_cache(50_000)
 def stem(word: str) -> str:
     return sys.intern(word.removesuffix("s")[:STEM_LETTERS])
 
@@ -64,7 +65,7 @@ gist = lru_cache(CACHED_POSTS)(vector_of)
 def terms(text: str, language: str | None) -> Terms:
     table, said = shipped(), _said(text, language)
     manner = table.vectors[[table.rows[word] for word in said if word in table.rows]].sum(0, dtype=np.float32)
-    return Terms({stem(word): table.rarity(word) for word in said}, normalised(manner))
+    return Terms({stem(word): rarity(word) for word in said}, normalised(manner))
 
 
 def _said(text: str, language: str | None) -> list[str]:

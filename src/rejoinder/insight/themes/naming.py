@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rejoinder.insight.embedding import Vectors, normalised, shipped
+from rejoinder.insight.embedding import Vectors, normalised, rarity, shipped
 from rejoinder.insight.network import Network, network
 from rejoinder.insight.terms import gist, vector_of
 from rejoinder.insight.themes.phrases import CLASSES, Phrase, phrases, set_phrases
@@ -102,9 +102,9 @@ class Namer:
             return inside[it] / (max(self.uses[it], inside[it]) + 1)
 
         def promise(stems: tuple[str, ...]) -> float:
-            rarity = shipped().rarity(found[stems][0][0].words[-1].lower())
+            rare = rarity(found[stems][0][0].words[-1].lower())
             return float(
-                sum(inside[it] * own(it) for it in stems) / len(stems) ** 0.5 * len(found[stems]) ** 0.3 * rarity**0.5
+                sum(inside[it] * own(it) for it in stems) / len(stems) ** 0.5 * len(found[stems]) ** 0.3 * rare**0.5
             )
 
         chosen, rows, texts = [], [], []
@@ -127,7 +127,7 @@ class Namer:
                 )
                 for it in stems
             ]
-            rarities = [shipped().rarity(word.lower()) for word in form]
+            rarities = [rarity(word.lower()) for word in form]
             in_posts = len({post.id for _, post, _ in uses})
             rows.append(
                 [

@@ -14,8 +14,6 @@ from rejoinder.thread import Post
 from rejoinder.thread.insight import Quote
 
 READ_POSTS = 10
-# The power of a quote's clarity against its likeness to the theme.
-CLARITY = 2
 # A quote that someone answered shows both sides, which is worth this much more.
 ANSWERED = 1.3
 
@@ -26,12 +24,13 @@ def quoted(debate: Debate, responses: Responses, name: str, posts: Sequence[Post
     own = normalised(excerpts.direction(posts) - excerpts.topic / 2)
     about = normalised(own + normalised(vector_of(name, excerpts.language)) / 2)[:, None]
     likeness = product(normalised(np.array([gist(post.text, excerpts.language) for post in posts])), about)[:, 0]
-    said = [
-        it for row in np.argsort(-likeness, kind="stable")[:READ_POSTS] for it in excerpts.in_any_language(posts[row])
-    ]
+    read = np.argsort(-likeness, kind="stable")[:READ_POSTS]
+    typical = {posts[row].id: max(float(likeness[row]), 0.01) for row in read}
+    said = [excerpt for row in read for excerpt in excerpts.in_any_language(posts[row])]
     if not said:
         return None, None
-    worth = product(np.array([it.vector for it in said]), about)[:, 0].clip(0.01) * [it.clarity**CLARITY for it in said]
+    worth = product(np.array([it.vector for it in said]), about)[:, 0].clip(0.01)
+    worth *= [(it.clarity * typical[it.post.id]) ** 2 for it in said]
     close = nlargest(READ_POSTS, np.flatnonzero(worth * ANSWERED >= worth.max()), key=worth.__getitem__)
     against = {row: responses.to(said[row], "attack") for row in close}
     best = max(close, key=lambda row: worth[row] * (ANSWERED if against[row] else 1))
