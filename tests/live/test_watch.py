@@ -25,7 +25,15 @@ def out(tmp_path):
 def watch(model, story, out):
     """Runs the watcher, making one of `steps` happen on the platform before each later poll."""
 
-    writing = {"output": out, "to": None, "level": "post", "open": False, "anonymize": False, "prune_neutral": False}
+    writing = {
+        "output": out,
+        "to": None,
+        "table": None,
+        "level": "post",
+        "open": False,
+        "anonymize": False,
+        "prune_neutral": False,
+    }
 
     def run(*steps, link=story.link):
         with Poller(link) as poller:

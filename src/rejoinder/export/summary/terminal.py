@@ -8,7 +8,7 @@ from rich.style import Style
 from rich.text import Text
 
 from rejoinder.export.summary.ascii_text import encodable
-from rejoinder.export.summary.digest import Counts, Digest, Entry, Lengths, Said, counted, one_line
+from rejoinder.export.summary.digest import Counts, Digest, Entry, Lengths, Said, counted
 from rejoinder.export.summary.overview import Written, written
 from rejoinder.export.summary.side_by_side import side_by_side
 from rejoinder.export.summary.sides import with_sides
