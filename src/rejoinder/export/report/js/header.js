@@ -1,6 +1,13 @@
 // The top of the page: what the thread is, and how its replies divide.
 
-const PLATFORM_NAMES = { hackernews: "Hacker News", hn: "Hacker News", convokit: "ConvoKit" };
+const PLATFORM_NAMES = {
+  hackernews: "Hacker News",
+  hn: "Hacker News",
+  convokit: "ConvoKit",
+  github: "GitHub",
+  youtube: "YouTube",
+  polis: "Pol.is",
+};
 
 function platformOf({ platform, url }) {
   if (platform) return PLATFORM_NAMES[platform] ?? platform[0].toUpperCase() + platform.slice(1);
@@ -56,7 +63,12 @@ function preview(data, href) {
   const themes = model.themes.slice(0, 3).map(({ name }) => h("bdi", name));
   return h(
     "div.rj-preview",
-    data.row ? h("p.rj-kicker", whence(model).map((fact) => fact && h("span", fact))) : kicker(model),
+    data.row
+      ? h(
+          "p.rj-kicker",
+          whence(model).map((fact) => fact && h("span", fact)),
+        )
+      : kicker(model),
     h("h2", h("a", { href, dir: "auto" }, data.title)),
     h("p.rj-excerpt", themes.length ? themes : point),
   );

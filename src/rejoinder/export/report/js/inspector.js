@@ -48,7 +48,7 @@ class Inspector {
     const quoted = this.viewer.model
       .quotedAnswers(unit.id)
       .filter((said) => !replies.some(({ source }) => source === said.unit));
-    const below = node.replies.length ? ` The post has ${count(node.replies.length, "reply", "replies")}.` : "";
+    const below = node.size > 1 ? ` The post has ${count(node.size - 1, "reply", "replies")}.` : "";
     const targets = (unit.links ?? []).map((link) => ({ link, source: unit.id }));
     const standing = unit.strength != null && `Standing in this thread: ${percent(unit.strength)}`;
     const controls = this.viewer.hooks.unitControls?.(unit, post);

@@ -24,10 +24,10 @@ class Model {
     this.depth = 0;
     this.#walk();
     this.#measure();
-    this.#arrange();
     this.themes = colourThemes(data.themes, earlier?.themes);
     /** By post id. */
     this.themeOf = new Map(this.themes.flatMap((theme) => theme.posts.map((post) => [post, theme])));
+    this.#arrange();
     const points = data.sections.find(({ kind }) => kind === "key_points")?.entries ?? [];
     this.points = points.map((entry, place) => ({ ...entry, number: place + 1 }));
   }
@@ -86,12 +86,13 @@ class Model {
     }
   }
 
-  /** On the map, the widest branch comes first. */
+  /** On the map, the widest branch comes first, and equal ones stand together by theme. */
   #arrange() {
+    const rank = ({ post }) => this.themeOf.get(post.id)?.number ?? this.themes.length + 1;
     this.root.left = 0;
     for (const node of this.order) {
       let { left } = node;
-      for (const reply of node.replies.toSorted((one, other) => other.width - one.width)) {
+      for (const reply of node.replies.toSorted((one, other) => other.width - one.width || rank(one) - rank(other))) {
         reply.left = left;
         left += reply.width;
       }

@@ -18,7 +18,7 @@ function following(viewer, said) {
     event.stopPropagation();
     viewer.reveal(said.post, said.unit);
   };
-  return { dir: directionOf(said.text), tabindex: -1, onclick };
+  return { tabindex: -1, onclick };
 }
 
 const quotedWords = ({ text }) => h("blockquote", { dir: "auto" }, h("q", text));
@@ -50,7 +50,13 @@ function leadQuote(viewer, { lead, under = [], note = "", echoes }) {
     " ",
     h("span.rj-source", quoteSource(viewer, lead, post)),
     reasons.map((reason) =>
-      h("p.rj-reason", following(viewer, reason), h("b.rj-quote-label", "Reason"), " ", h("q", reason.text)),
+      h(
+        "p.rj-reason",
+        following(viewer, reason),
+        h("b.rj-quote-label", "Reason"),
+        " ",
+        h("q", { dir: "auto" }, reason.text),
+      ),
     ),
     note && h("figcaption.rj-note", remark),
   );

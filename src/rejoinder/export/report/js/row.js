@@ -8,6 +8,7 @@ function rowState(viewer, node) {
   const around = [
     node.parent?.post.author,
     node.below,
+    node.post.unjudged && viewer.model.isLabelled,
     theme && [theme.id === viewer.filters.values.theme, theme.name, theme.colour],
   ];
   return JSON.stringify([node.post, around, filtered, pattern?.source, viewer.outline.isFolded(node)]);
@@ -41,6 +42,8 @@ function byline(viewer, { post, parent }) {
   const { filters, model } = viewer;
   const name = h("bdi.rj-author", post.author ? withHits(post.author, filters.pattern)() : authorOf(post));
   const byAuthor = () => viewer.show({ author: post.author });
+  // Where no reply could be judged, the header says so once.
+  const isSingledOut = post.unjudged && post.text && !post.excluded && model.isLabelled;
   const theme = model.themeOf.get(post.id);
   // A branch names its theme where the theme begins.
   const beginsTheme = theme && theme !== model.themeOf.get(post.parent) && theme.id !== filters.values.theme;
@@ -52,7 +55,7 @@ function byline(viewer, { post, parent }) {
     post.polarity && badge(post),
     filters.matches?.has(post.id) === false && h("span.rj-tag", "Outside the filters"),
     post.excluded && h("span.rj-tag", "Not argumentative"),
-    post.unjudged && post.text && !post.excluded && h("span", { title: `Because ${post.unjudged}` }, "Not judged"),
+    isSingledOut && h("span", { title: `Because ${post.unjudged}` }, "Not judged"),
     Boolean(post.votes) && h("span", count(post.votes, "vote")),
     permalink(post.url, day(post.time) ?? "", "Open the original post") ?? (post.time && h("span", day(post.time))),
     viewer.address.isKept && ownLink(viewer, post),

@@ -60,11 +60,7 @@ class Statements {
       "article.rj-statement",
       h(
         "div.rj-question",
-        h(
-          "div",
-          h("h3", h("q", { dir: "auto" }, text), origin && [" ", h("span.rj-tag", origin)]),
-          h("p.rj-verdict", verdict),
-        ),
+        h("div", h("h3", h("bdi", text), origin && [" ", h("span.rj-tag", origin)]), h("p.rj-verdict", verdict)),
         basis && h("p.rj-note.rj-basis", `Of ${people}. ${basis}`),
       ),
       share && shareBar(share, verdict),

@@ -13,9 +13,6 @@ function spanText(text, { start, end }) {
   return text.slice(at(start), at(end));
 }
 
-/** What dir="auto" would find, for an element that holds words of ours besides. */
-const directionOf = (text) => (/^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}]/u.test(text) ? "rtl" : "ltr");
-
 /** The start of a text on one line, without the paragraphs that it quotes. */
 function excerpt(text, length) {
   const own = text.replace(/^>.*$/gm, "").trim() || text;
