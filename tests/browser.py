@@ -12,6 +12,9 @@ from playwright.sync_api import expect, sync_playwright
 
 # Generous, since tests share their cores. A passing test never waits this long.
 PATIENCE_MS = 30_000
+BROWSER = os.environ.get("TEST_BROWSER", "chromium")
+
+needs_emulation = pytest.mark.skipif(BROWSER == "firefox", reason="no touch, print or scriptless mode over BiDi")
 
 
 @contextmanager
@@ -38,7 +41,7 @@ def firefox():
 @pytest.fixture(scope="module")
 def browser():
     expect.set_options(timeout=PATIENCE_MS)
-    with {"chromium": chromium, "firefox": firefox}[os.environ.get("TEST_BROWSER", "chromium")]() as launched:
+    with {"chromium": chromium, "firefox": firefox}[BROWSER]() as launched:
         yield launched
 
 

@@ -51,7 +51,7 @@ def test_back_and_forward_restore_the_place_and_the_focus(page, report):
     settle(page)
     top = row(page, "700").bounding_box()["y"]
     up = row(page, "700").get_by_role("button", name="to a25")
-    up.click()
+    up.press("Enter")
     row(page, "175").get_by_role("button", name="to a43").click()
     row(page, "43").get_by_role("button", name="to a10").click()
     expect(row(page, "10")).to_be_focused()

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from rejoinder.export.report import viewer_changes, viewer_data, viewer_post, viewer_script, viewer_style
 from rejoinder.thread import PERSON
 from tests.export.report.looking import listed, mark, row, settle
-from tests.export.report.threads import cars, grown, reply
+from tests.export.report.threads import cars, grown, reply, themed
 
 
 @pytest.fixture
@@ -59,6 +59,21 @@ def test_posts_that_arrive_above_do_not_move_what_is_being_read(mount):
     settle(page)
     assert row(page, "200").bounding_box()["y"] == pytest.approx(top, abs=2)
     expect(row(page, "near")).to_contain_text("Just posted.")
+
+
+def test_a_theme_keeps_its_colour_and_stays_chosen_when_the_order_changes(mount):
+    page = mount(themed())
+    air = page.locator(".rj-theme", has_text="Clean air")
+    colour = air.locator(".rj-size").evaluate("bar => getComputedStyle(bar).backgroundColor")
+    air.get_by_role("button", name="Clean air").click()
+    later = themed()
+    later.posts.append(reply("new", "air", "eve", "And quieter.", "support"))
+    later.insight.themes.reverse()
+    later.insight.themes[0].posts.append("new")
+    merge(page, themed(), later)
+    expect(air.locator(".rj-number")).to_have_text("1")
+    expect(air.locator(".rj-size")).to_have_css("background-color", colour)
+    assert listed(page) == ["air", "new", "breathe"]
 
 
 def test_labels_arrive_one_post_at_a_time(mount):

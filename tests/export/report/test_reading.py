@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from rejoinder.export.report import notebook_html
 from rejoinder.thread import Thread
-from tests.browser import watched_page
+from tests.browser import needs_emulation, watched_page
 from tests.export.report.looking import listed, mark, row, settle
 from tests.export.report.threads import cars, grown, reply, unit
 
@@ -157,6 +157,7 @@ def test_the_map_zooms_pans_and_leads_to_posts(show):
     expect(row(page, "permits")).to_be_focused()
 
 
+@needs_emulation
 def test_a_phone_needs_no_sideways_scrolling_in_dark_mode(browser, report):
     thread = cars()
     thread.posts.append(reply("long", "granted", "x" * 200, "https://example.org/" + "y" * 500, "neutral"))
@@ -183,6 +184,7 @@ def test_on_a_phone_the_last_post_comes_out_from_under_the_sheet(browser, report
         assert 0 < words["y"] < words["y"] + words["height"] < page.locator(".rj-inspector").bounding_box()["y"]
 
 
+@needs_emulation
 def test_print_has_every_post_and_no_controls(show):
     page = show(grown(300))
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
@@ -221,6 +223,7 @@ def test_a_very_deep_thread_opens_at_its_last_post(page, report):
     expect(row(page, "5000")).to_contain_text("Reply number 5000.")
 
 
+@needs_emulation
 def test_without_scripts_the_summary_still_shows(browser, report):
     with watched_page(browser, java_script_enabled=False) as page:
         page.goto(report(cars()))

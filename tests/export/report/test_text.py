@@ -13,7 +13,7 @@ from rejoinder.export.report import page as report_page
 from rejoinder.export.report import render, viewer_data
 from rejoinder.thread import Gap, Post, Provenance, Thread, Unit
 from rejoinder.thread.insight import Insight, Theme
-from tests.browser import watched_page
+from tests.browser import needs_emulation, watched_page
 from tests.export.report.looking import mark, row
 from tests.export.report.threads import cars, quote, reply, unit
 
@@ -46,6 +46,7 @@ def test_markup_stays_text_and_only_web_addresses_become_links(show):
     expect(page.locator("img, a:not([href*='report.html#post='])")).to_have_count(0)
 
 
+@needs_emulation
 def test_markup_stays_text_without_scripts(browser, report):
     with watched_page(browser, java_script_enabled=False) as page:
         page.goto(report(marked_up()))

@@ -4,10 +4,9 @@ from typing import Any
 
 from rejoinder.export.report.overview import overview_data
 from rejoinder.export.report.sides import sides_data
-from rejoinder.export.summary.caveats import caveats, untitled, why_unjudged
+from rejoinder.export.summary.caveats import caveats, why_unjudged
 from rejoinder.export.summary.digest import Digest, Lengths, Said, Section, web_address
 from rejoinder.insight import insight_of
-from rejoinder.insight.themes import OURS
 from rejoinder.mining.obstacles import obstacles
 from rejoinder.thread import PERSON, Link, Post, Thread, Tree, Unit
 from rejoinder.thread.document import has_inferred_parent
@@ -24,8 +23,7 @@ def viewer_data(thread: Thread) -> Data:
     digest = Digest(summarised(thread))
     tree = Tree(digest.thread)
     insight = digest.insight
-    # Key points would say again what the themes say.
-    kinds = {"concessions"} if insight.themes else {"key_points", "concessions"}
+    sections = {section.kind: section for section in digest.sections(LENGTHS)}
     found = obstacles(tree) if any(post.unjudged for post in thread.posts) else {}
 
     def whole(post: Post) -> Data:
@@ -35,15 +33,16 @@ def viewer_data(thread: Thread) -> Data:
     return {
         "version": VERSION,
         "id": thread.id,
-        "title": digest.title if thread.title or insight.subject else untitled(thread),
+        "title": digest.title,
         "url": digest.url,
         "platform": thread.platform,
         "model": thread.mined and thread.mined.model,
         "cautions": caveats(tree),
         "overview": overview_data(digest),
         "themes": [_theme(theme, digest) for theme in insight.themes if theme.posts],
+        "coverage": " ".join(sections["themes"].lines) if "themes" in sections else None,
         **sides_data(digest, tree),
-        "sections": [_section(section, insight) for section in digest.sections(LENGTHS) if section.kind in kinds],
+        "sections": [_section(section, insight) for kind, section in sections.items() if kind != "themes"],
         "posts": list(map(whole, thread.posts)),
     }
 
@@ -94,7 +93,6 @@ def _theme(theme: Theme, digest: Digest) -> Data:
         disputed=theme.disputed_by,
         quote=theme.quote and _said(digest.said(theme.quote)),
         answer=theme.answer and _said(digest.said(theme.answer, "answer", "attack")),
-        by=None if theme.by == OURS else theme.by,
     )
 
 

@@ -9,11 +9,6 @@ from rejoinder.thread import Post, Thread, Tree
 from rejoinder.thread.document import has_inferred_parent
 
 
-def untitled(thread: Thread) -> str:
-    """What to call a thread that has neither a title nor an opening post."""
-    return "Comments with no opening post" if thread.flat else "Replies to a missing post"
-
-
 def caveats(tree: Tree) -> list[str]:
     failures = tree.thread.insight.failures if tree.thread.insight else []
     return [*_absent(tree.thread), *_inferred(tree), *_unjudged(tree), *(f"{one_line(it)}." for it in failures)]

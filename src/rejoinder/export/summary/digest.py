@@ -112,7 +112,10 @@ class Digest:
         self.insight: Insight = insight_of(thread)
         self.posts = {post.id: post for post in thread.posts}
         subject = self.insight.subject
-        self.title = one_line(thread.title or "") or (self.said(subject).text if subject else one_line(thread.id))
+        untitled = "Comments with no opening post" if thread.flat else "Replies to a missing post"
+        has_opening = any(post.parent is None and post.text.strip() for post in thread.posts)
+        fallback = one_line(thread.id) if has_opening else untitled
+        self.title = one_line(thread.title or "") or (self.said(subject).text if subject else fallback)
         self.url = web_address(thread.url)
         counts = Counts()
         counts.add(thread)

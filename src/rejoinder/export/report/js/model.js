@@ -32,12 +32,6 @@ class Model {
     this.points = points.map((entry, place) => ({ ...entry, number: place + 1 }));
   }
 
-  /** How many of the replies that have text are in a theme. */
-  get coverage() {
-    const replies = this.order.filter(({ parent, post }) => parent && post.text.trim());
-    return { covered: replies.filter(({ post }) => this.themeOf.has(post.id)).length, replies: replies.length };
-  }
-
   /** The quotes that the summary shows as answers to a unit. */
   quotedAnswers(unit) {
     const ofThemes = this.themes.map(({ quote, answer }) => [quote, answer]);

@@ -26,7 +26,8 @@ class Themes {
 
   update() {
     const { model, filters } = this.viewer;
-    const { themes, coverage } = model;
+    const { themes } = model;
+    const { coverage } = model.data;
     const quoted = themes.flatMap(({ quote, answer }) => [quote, answer]).map((said) => this.viewer.post(said?.post));
     this.element.hidden = !themes.length;
     refill(this.element, [themes, coverage, quoted], () => themes.length > 0 && this.#contents(themes, coverage));
@@ -34,17 +35,10 @@ class Themes {
       entry.classList.toggle("rj-set", entry.dataset.theme === filters.values.theme);
   }
 
-  #contents(themes, { covered, replies }) {
-    const these = themes.length > 1 ? `These ${themes.length} themes cover` : "This theme covers";
-    const which = replies < this.viewer.model.root.size - 1 ? " that have text" : "";
-    const share = `${these} ${numberFormat.format(covered)} of ${count(replies, "reply", "replies")}${which}.`;
-    const namers = [...new Set(themes.map(({ by }) => by).filter(Boolean))];
-    const named = namers.length
-      ? ` Named by ${namers.map((by) => (by === "person" ? "a person" : by)).join(" and ")}.`
-      : "";
+  #contents(themes, coverage) {
     const most = Math.max(...themes.map(({ people }) => people));
     return [
-      sectionHead("What it is about", `${share}${named} Choose one to read its posts.`),
+      sectionHead("What it is about", `${coverage} Choose one to read its posts.`),
       h(
         "ol",
         themes.map((theme) => this.#entry(theme, most)),
