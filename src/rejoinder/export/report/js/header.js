@@ -60,7 +60,7 @@ function colophon({ data }) {
 function preview(data, href) {
   const model = new Model(data);
   const point = model.points[0] && h("q", model.points[0].lead.text);
-  const themes = model.themes.slice(0, 3).map(({ name }) => h("bdi", name));
+  const themes = model.themes.slice(0, 3).map(({ name }) => h("span", h("bdi", name)));
   return h(
     "div.rj-preview",
     data.row

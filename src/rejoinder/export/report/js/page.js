@@ -11,9 +11,9 @@
   const hasAddress = location.protocol !== "about:";
   let viewer, index;
 
-  const FIGURES = { posts: "Posts", people: "People", support: "Support", attack: "Attack" };
+  const FIGURES = { posts: "Posts", people: "People", support: "Supporting replies", attack: "Attacking replies" };
   const NOTE =
-    "Support and attack are shares of the judged replies, each toward its own parent. " +
+    "The shares are of judged replies, each toward the post that it answers: they are not sides. " +
     "A model's labels are often wrong, so a small gap between threads means little.";
 
   /** A row for each thread. A figure's heading sorts by it. */
@@ -26,7 +26,7 @@
         { "data-name": FIGURES[name] },
         value !== null && value.toLocaleString("en") + (name === "support" || name === "attack" ? "%" : ""),
       );
-    const side = ([text, count]) => h("p", h("q", { dir: "auto" }, text), count);
+    const side = ([text, count]) => h("p", h("bdi", text), count);
     const items = threads.map((data, place) =>
       h(
         "tr",

@@ -203,6 +203,6 @@ class Viewer {
   }
 }
 
-const builders = { h, fill, button, count, percent, day, excerpt, toned, toneBar, toneCounts, badge, platformOf };
+const builders = { h, fill, button, count, percent, day, excerpt, toned, toneBar, badge, platformOf };
 
 globalThis.Rejoinder = { mount: (element, data, hooks) => new Viewer(element, data, hooks), preview, ...builders };
