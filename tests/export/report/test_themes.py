@@ -77,6 +77,8 @@ def test_a_quote_that_is_shown_with_an_answer_has_it_when_chosen(show):
     page.locator(".rj-themes").get_by_text("A ban is unfair.").click()
     expect(page.locator(".rj-inspector")).to_contain_text("Permits would cover those people.")
     expect(page.locator(".rj-inspector")).not_to_contain_text("No reply")
+    page.locator(".rj-concessions").get_by_text("Permits would cover").click()
+    expect(page.locator(".rj-inspector")).to_contain_text("You're right about permits.")
 
 
 def test_inferred_reply_links_are_shown_as_such(show):

@@ -114,7 +114,7 @@ class Digest:
         subject = self.insight.subject
         untitled = "Comments with no opening post" if thread.flat else "Replies to a missing post"
         has_opening = any(post.parent is None and post.text.strip() for post in thread.posts)
-        fallback = one_line(thread.id) if has_opening else untitled
+        fallback = one_line(thread.id) if has_opening or len(thread.posts) == 1 else untitled
         self.title = one_line(thread.title or "") or (self.said(subject).text if subject else fallback)
         self.url = web_address(thread.url)
         counts = Counts()

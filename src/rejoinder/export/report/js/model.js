@@ -35,8 +35,9 @@ class Model {
   /** The quotes that the summary shows as answers to a unit. */
   quotedAnswers(unit) {
     const ofThemes = this.themes.map(({ quote, answer }) => [quote, answer]);
-    const ofPoints = this.points.map(({ lead, under }) => [lead, under.find((said) => said.tone)]);
-    return [...ofThemes, ...ofPoints].filter(([lead, answer]) => answer && lead?.unit === unit).map((pair) => pair[1]);
+    const entries = this.data.sections.flatMap((section) => section.entries);
+    const ofEntries = entries.map(({ lead, under }) => [lead, under.find((said) => said.tone)]);
+    return [...ofThemes, ...ofEntries].filter(([lead, answer]) => answer && lead?.unit === unit).map((pair) => pair[1]);
   }
 
   get isLabelled() {
