@@ -1,6 +1,6 @@
 """How good the sides and their counts are, on threads with true sides.
 
-python benchmarks/sides.py SOURCE... [--unlabelled SOURCE]... [--mined FILE]
+python benchmarks/sides.py SOURCE... [--unlabelled SOURCE]... [--mined FILE] [--negated N]
 """
 
 import random
@@ -104,10 +104,12 @@ def report(gold: Sequence[Thread], threads: Sequence[Thread], fits: Sequence[Fit
 
 
 @sources_and_model
-def main(sources: Sequence[str], unlabelled: Sequence[str], model: str | None, cache: Path | None) -> None:
+def main(
+    sources: Sequence[str], unlabelled: Sequence[str], model: str | None, cache: Path | None, negated: int
+) -> None:
     """Measure the sides, the intervals, and the counts that 30 checks correct."""
     gold = labelled(sources, unlabelled)
-    report(gold, mined(gold, model, cache), [shipped()] * FOLDS)
+    report(gold, mined(gold, model, cache, negated), [shipped()] * FOLDS)
 
 
 if __name__ == "__main__":

@@ -82,15 +82,15 @@ def labelled(sources: Sequence[str], unlabelled: Sequence[str]) -> list[Thread]:
     return [thread for corpus in corpora for thread in corpus if true_sides(thread)]
 
 
-def mined(gold: Sequence[Thread], model: str | None, cache: Path | None) -> list[Thread]:
-    """Each thread with the model's chances on its statements, on their opposites, and on another thread's statement."""
+def mined(gold: Sequence[Thread], model: str | None, cache: Path | None, negated: int = 1) -> list[Thread]:
+    """Each thread with the model's chances on its statements, the first opposites, and another thread's statement."""
     if cache and cache.exists():
         held = {thread.id: thread for thread in read(cache)}
         return [held[thread.id] for thread in gold]
 
     def questions() -> Iterator[Thread]:
         for place, thread in enumerate(gold):
-            question, more = as_question(thread), [*filter(None, map(opposite, true_sides(thread)))]
+            question, more = as_question(thread), [*filter(None, map(opposite, true_sides(thread)[:negated]))]
             more += true_sides(gold[place - 1])[:1] if more else []
             stored(question).extend(Statement(text=statement.text) for statement in more)
             yield question
@@ -106,7 +106,7 @@ def cases_of(gold: Sequence[Thread], threads: Sequence[Thread], *, opposites: bo
     for place, (thread, result) in enumerate(zip(gold, threads, strict=True)):
         crowd, found = Crowd(Tree(result)), {statement.text: statement for statement in stored(result)}
         truths = true_sides(thread) + ([*filter(None, map(opposite, true_sides(thread)))] if opposites else [])
-        cases += [Case(crowd, found[truth.text], truth, place % FOLDS) for truth in truths]
+        cases += [Case(crowd, found[truth.text], truth, place % FOLDS) for truth in truths if truth.text in found]
     return cases
 
 
@@ -205,16 +205,21 @@ def sources_and_model(command: Callable[..., None]) -> click.Command:
         click.option(
             "--mined", "cache", type=Path, metavar="FILE", help="Keep the model's readings here, or reuse them."
         ),
+        click.option(
+            "--negated", default=1, metavar="N", help="Negate N statements a thread. 0 asks no stray one either."
+        ),
     ):
         command = option(command)
     return click.command()(command)
 
 
 @sources_and_model
-def main(sources: Sequence[str], unlabelled: Sequence[str], model: str | None, cache: Path | None) -> None:
+def main(
+    sources: Sequence[str], unlabelled: Sequence[str], model: str | None, cache: Path | None, negated: int
+) -> None:
     """Fit the counts of sides, and write the fit into the package."""
     gold = labelled(sources, unlabelled)
-    threads = mined(gold, model, cache)
+    threads = mined(gold, model, cache, negated)
     fit, _ = fitted(cases_of(gold, threads, opposites=True))
     fit.model = threads[0].mined.hash if threads[0].mined else None
     with replacing(SHIPPED) as draft:
