@@ -11,6 +11,7 @@ import numpy as np
 
 from rejoinder.insight.embedding import Vectors, normalised, rarity, shipped
 from rejoinder.text.language import foreign_language
+from rejoinder.text.language import language_of as language_of_text
 from rejoinder.text.sentences import words
 from rejoinder.thread import Post
 
@@ -35,8 +36,9 @@ def language_of(posts: Sequence[Post]) -> str | None:
     """The code of the language that most of the posts are in, if that is not English."""
     sample = posts[:: len(posts) // LANGUAGE_SAMPLE + 1]
     found = Counter(filter(None, map(foreign_language, sample)))
-    # A short post's language cannot be told, and so passes for English.
-    return found.most_common(1)[0][0] if 3 * found.total() > len(sample) else None
+    # A short post's language cannot be told, so it counts for neither.
+    english = sum(language_of_text(post.text[:READ_CHARACTERS]) == "en" for post in sample)
+    return found.most_common(1)[0][0] if found.total() > max(english, len(sample) / 10) else None
 
 
 @cache
