@@ -43,7 +43,8 @@ def _predicted(placing: Placing) -> Statement:
     chosen = {"for_": placing.posts > 0, "against": placing.posts < 0, "sure": placing.is_sure()}
     lists = {name: [post for post, place in in_order if is_in[place]] for name, is_in in chosen.items()}
     tallies = {"declared": sum(voted), "declared_for": voted[0], "unread": int(placing.is_unread.sum())}
-    count = _count(crowd, *_figures(placing), checks=int((~np.isnan(placing.checked)).sum()), **tallies)
+    figures, rests_on = _figures(placing)
+    count = _count(crowd, figures, rests_on, checks=int((~np.isnan(placing.checked)).sum()), **tallies)
     return placing.statement.model_copy(update={**lists, "count": count})
 
 
