@@ -26,7 +26,8 @@ PARTS = {
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--part", "parts", type=click.Choice(list(PARTS)), multiple=True, help="By default all.")
 @click.option("--requests", type=click.Path(path_type=Path), help="Write the requests that lack an answer here.")
-def main(data: Path, parts: tuple[str, ...], requests: Path | None) -> None:
+@click.option("--store", is_flag=True, help="Take the posts' words out of new answers, before they are committed.")
+def main(data: Path, parts: tuple[str, ...], requests: Path | None, store: bool) -> None:
     recordings: dict[str, Recording] = {}
 
     def recording(name: str) -> Recording:
@@ -35,6 +36,8 @@ def main(data: Path, parts: tuple[str, ...], requests: Path | None) -> None:
     study = cache(lambda kind: kind(data, recording))
     for kind, run in (PARTS[part] for part in parts or PARTS):
         run(study(kind))
+    for replayed in recordings.values() if store else ():
+        replayed.store()
     for lacking in (it for it in recordings.values() if it.unanswered):
         print(f"{lacking.name}: {len(lacking.unanswered)} requests lack an answer")
         if requests:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from benchmarks.llm_study.quoting import by_place, restored
 from rejoinder.mining.llm.cache import key_of
 from tests.llm.scripted import Reply, error, running
 
@@ -28,16 +29,25 @@ class Recording:
 
     def __init__(self, name: str, folder: Path = ANSWERS) -> None:
         self.name = name
-        path = folder / f"{name}.txt"
+        self.path = path = folder / f"{name}.txt"
         lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
         self.answers = dict(line.strip().split(maxsplit=1) for line in lines if line.strip())
         self.unanswered: dict[str, Messages] = {}
+        self._requests: dict[str, str] = {}
 
     def answer(self, messages: Messages) -> str | None:
         id = id_of(messages)
         if id not in self.answers:
             self.unanswered[id] = messages
-        return self.answers.get(id)
+            return None
+        self._requests[id] = messages[-1]["content"]
+        return restored(self.answers[id], self._requests[id])
+
+    def store(self) -> None:
+        """Rewrite the answers that were replayed so that they hold none of the posts' words."""
+        for id, request in self._requests.items():
+            self.answers[id] = by_place(restored(self.answers[id], request), request)
+        self.path.write_text("".join(f"{id} {answer}\n" for id, answer in self.answers.items()), encoding="utf-8")
 
     @contextmanager
     def served(self, stand_in: Callable[[dict], str | None]) -> Iterator[str]:

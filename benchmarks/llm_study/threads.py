@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchmarks.llm_study.judging import judge, plain_summary
 from benchmarks.llm_study.polarity import danish
+from benchmarks.llm_study.quoting import by_place, restored
 from benchmarks.llm_study.recording import ANSWERS, Recording, id_of
 from benchmarks.llm_study.tables import heading, row
 from rejoinder import Miner, Thread, read
@@ -78,7 +79,8 @@ def local_result(gold: Thread) -> Thread:
     for post, (parent, polarity) in zip(thread.posts, row["posts"], strict=True):
         post.parent, post.polarity = parent, polarity
     themes = [Theme(name=name, posts=posts, by="rejoinder") for name, posts in row["themes"]]
-    statements = [Statement(text=text, by="rejoinder", opening=True) for text in row["statements"]]
+    texts = (restored(text, _opening(thread)) for text in row["statements"])
+    statements = [Statement(text=text, by="rejoinder", opening=True) for text in texts]
     return check(thread.model_copy(update={"insight": Insight(themes=themes, statements=statements)}))
 
 
@@ -92,8 +94,12 @@ def _mined(thread: Thread) -> dict:
         "id": thread.id,
         "posts": [(post.parent, post.polarity) for post in mined.posts],
         "themes": [(theme.name, theme.posts) for theme in mined.insight.themes],
-        "statements": [statement.text for statement in mined.insight.statements if statement.opening],
+        "statements": [by_place(it.text, _opening(thread)) for it in mined.insight.statements if it.opening],
     }
+
+
+def _opening(thread: Thread) -> str:
+    return f"{thread.title or ''}\n{thread.posts[0].text}"
 
 
 def closely_read(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rejoinder.mining.protocols import Verdict
 from rejoinder.thread import Polarity
 
-# By the number of labels. `python -m benchmarks.llm $DATA --part threshold` chooses them on dev data.
+# By the number of labels. About here a token buys most: `python -m benchmarks.llm $DATA --part threshold`.
 THRESHOLDS = {3: 0.52, 2: 0.68}
 
 
