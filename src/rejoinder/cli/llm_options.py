@@ -95,15 +95,14 @@ def consulting(llm: Values, *, whole_thread: bool = False) -> Iterator[LLM | Non
         )
 
 
-def whole_by_default(llm: Values, threads: Iterable[Thread]) -> tuple[bool, Iterable[Thread]]:
-    """Whether there is one thread only, and the threads again. The cost of reading many is the user's to choose."""
-    if llm["llm"] is None or llm["whole_thread"] is not None:
-        return False, threads
+def whole_by_default(llm: LLM, threads: Iterable[Thread]) -> Iterable[Thread]:
+    """Have a lone thread read whole, and give the threads back. The cost of reading many is the user's to choose."""
     rest = iter(threads)
     first = list(islice(rest, 2))
     if len(first) > 1:
         _say("Of several threads, the LLM gives only polarity. Add --whole-thread for overviews, themes and sides.")
-    return len(first) == 1, chain(first, rest)
+    llm.whole_thread = len(first) == 1
+    return chain(first, rest)
 
 
 def unless_dry_run(second_opinion: SecondOpinion | None, mined: Iterable[Thread]) -> Iterator[Thread]:

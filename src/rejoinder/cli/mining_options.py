@@ -47,11 +47,10 @@ def mining_threads(
     from rejoinder.export.destinations import Destination
     from rejoinder.miner import Miner
 
-    with reading_threads(sources, reading) as read:
-        whole_thread, threads = whole_by_default(llm, read)
-        with consulting(llm, whole_thread=whole_thread) as second_opinion:
-            threads = with_labels_at(Destination(writing["output"], writing["to"], table=writing["table"]), threads)
-            yield mine_with_progress(Miner(**mining, llm=second_opinion), threads)
+    with reading_threads(sources, reading) as read, consulting(llm) as second_opinion:
+        threads = whole_by_default(second_opinion, read) if second_opinion and llm["whole_thread"] is None else read
+        threads = with_labels_at(Destination(writing["output"], writing["to"], table=writing["table"]), threads)
+        yield mine_with_progress(Miner(**mining, llm=second_opinion), threads)
 
 
 def mine_with_progress(miner: Miner, threads: Iterable[Thread]) -> Iterator[Thread]:
