@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -177,10 +178,11 @@ def test_brat(saved, tmp_path):
         list(rejoinder.read(path))
 
 
-def test_a_repost_is_counted_and_its_original_read_whole(saved):
+@pytest.mark.parametrize("kind", ["retweeted", "Retweeted "])
+def test_a_repost_is_counted_and_its_original_read_whole(saved, kind):
     original = {"id": "1", "conversation_id": "1", "author_id": "7", "text": "The whole text"}
     repost = {"id": "2", "conversation_id": "2", "author_id": "9", "text": "RT @oda: The wh…"}
-    repost["referenced_tweets"] = [{"type": "retweeted", "id": "1"}]
+    repost["referenced_tweets"] = [{"type": kind, "id": "1"}]
     status = {"id_str": "1", "user": {"screen_name": "7"}, "text": "The whole text"}
     search = {"search_metadata": {}, "statuses": [status | {"id_str": "2", "text": "RT", "retweeted_status": status}]}
     for record in ({"data": [repost], "includes": {"tweets": [original]}}, search):
@@ -221,3 +223,20 @@ def test_kialo_with_its_labels_on_lines_of_their_own(saved):
         ("Ban.", None),
         ("No.", "attack"),
     ]
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_ids_with_a_point_and_recased_keywords_change_nothing(saved, name):
+    text = "\n".join(map(json.dumps, SAMPLES[name]))
+    resaved = re.sub(r"(?<=[ \[])(\d+)(?=[,}\]])", r"\1.0", text)
+    resaved = re.sub(r'(?<="type": |"kind": )"(\w+)"', lambda found: f'" {found[1].upper()}"', resaved)
+    assert only(saved("file", resaved)) == only(saved("file", text))
+
+
+def test_the_text_beside_an_aif_map_is_no_second_thread(saved, tmp_path):
+    nodes = [{"nodeID": id, "type": kind, "text": id} for id, kind in [("A", "I"), ("B", "I"), ("s", "RA")]]
+    saved("map.json", [{"nodes": nodes, "edges": [{"fromID": "B", "toID": "s"}, {"fromID": "s", "toID": "A"}]}])
+    saved("map.txt", "A, as B.")
+    saved("notes.json", [document()])
+    saved("notes.txt", "Prose.")
+    assert [len(thread.posts) for thread in rejoinder.read(tmp_path)] == [2, 2, 1]

@@ -46,6 +46,13 @@ def test_githubs_rest_files_join_into_one_thread_in_time_order(saved):
     assert (thread.posts[3].votes, thread.posts[4].argumentative) == (2, False)
 
 
+def test_github_ids_with_a_point_still_link(saved):
+    comments = [rest(1, "rue", "A", "discussion_r"), rest(2, "pim", "Bb", "discussion_r", in_reply_to_id=1.0)]
+    comments.append(rest(3.0, "oda", "Ccc", "", html_url=PULL))
+    thread = only(saved("code.json", json.dumps(comments)))
+    assert outline(thread)[1:] == [("r1", "opening", "A"), ("r2", "r1", "Bb"), ("3", "opening", "Ccc")]
+
+
 def test_gh_and_graphql(saved):
     def node(who, body, **more):
         return {"author": {"login": who}, "body": body, "createdAt": f"2024-03-01T10:0{len(body)}:00Z"} | more
@@ -84,10 +91,11 @@ def test_a_youtube_reply_is_judged_against_the_one_that_it_names(saved, miner):
     rows = [("U", "@oda", "Close it."), ("U.b", "@pim", "Shops need vans."), ("U.a", "@rue", "Good idea, close it.")]
     rows += [("U.c", "@oda", "\u200b@@pim they can come at ten.")]
     info = {"id": "v", "title": "T", "extractor": "youtube"}
-    info["comments"] = [{"id": id, "parent": id[:-2] or "root", "author": who, "text": text} for id, who, text in rows]
+    info["comments"] = [{"id": id, "parent": id[:-2] or "Root", "author": who, "text": text} for id, who, text in rows]
     lines = [{"cid": id, "author": who, "text": text, "votes": "1.2K"} for id, who, text in rows]
     for path in (saved("v.info.json", json.dumps(info)), saved("v.jsonl", lines)):
         thread = miner.mine(only(path))
+        assert (thread.posts[1].id, thread.posts[1].parent) == ("U", "video")
         assert said(thread)[-1] == ("@oda", "@pim they can come at ten.", "Shops need vans.")
     assert thread.posts[1].votes == 1200
 
@@ -156,6 +164,11 @@ def test_polis_statements_keep_their_votes_and_stay_under_the_question(saved, mi
         ("1", "topic", 3, True),
         ("2", "topic", 1, False),
     ]
+
+
+def test_an_unclear_verdict_of_a_polis_moderator_is_not_taken_for_approval(saved):
+    with pytest.raises(InputError, match=r"line 2: '\(1\)' does not say"):
+        only(saved("comments.csv", "comment-id,agrees,disagrees,moderated,comment-body\n1,0,0,(1),Spam\n"))
 
 
 def test_a_polis_summary_goes_by_the_participants_own_votes(saved, miner):

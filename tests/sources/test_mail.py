@@ -26,7 +26,7 @@ def message(number, body=ANSWER, subject="Re: [town] Mill Street", above=(), who
 OPENING = message(1, "Close it.\n\nFrom 10:00 on\nit is quiet.", "[town] Mill Street", who="=?utf-8?q?Oda_K=C3=B6?=")
 
 
-@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "  \n"])
 @pytest.mark.parametrize("block", [1, 70, 200, 20_000])
 def test_an_archive_gives_a_thread_for_each_subject(saved, monkeypatch, end, block):
     monkeypatch.setattr(inputs, "_HEAD_LINES", 3)

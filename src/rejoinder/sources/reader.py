@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from types import ModuleType
@@ -182,6 +182,15 @@ def members(folder: Path) -> list[Path]:
         and path.suffix != ".bak"
         # Links to folders could loop, and pipes would block.
         and (path.is_file() or (path.is_dir() and not path.is_symlink()))
-        # brat: the text is read with its annotations.
-        and not (path.suffix == ".txt" and path.with_suffix(".ann").is_file())
+        and not (path.suffix == ".txt" and _is_annotated(path))
     ]
+
+
+def _is_annotated(text: Path) -> bool:
+    """Whether brat's annotations or AIFdb's map lie beside a text, and stand for it."""
+    with suppress(OSError):
+        if (graph := text.with_suffix(".json")).is_file():
+            with graph.open("rb") as stream:
+                if b'"nodeID"' in stream.read(1 << 16):
+                    return True
+    return text.with_suffix(".ann").is_file()

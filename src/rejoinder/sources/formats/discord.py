@@ -7,14 +7,15 @@ from typing import Any
 from rejoinder.sources.assembly import Entry, LeftOut
 from rejoinder.sources.markup import markdown_text
 from rejoinder.sources.times import iso_time
+from rejoinder.sources.values import keyword
 from rejoinder.thread import SOURCE, Post
 
 PLATFORM = PREFIX = "discord"
 
 _MENTION = re.compile(r"<@!?(\d+)>")
 # The exporter names the types that it knows, and gives the API's number for the others.
-_REPLIES = ("Reply", "19")
-_SAID = ("Default", "0", *_REPLIES, "20", "23")
+_REPLIES = ("reply", "19")
+_SAID = ("default", "0", *_REPLIES, "20", "23")
 
 
 def recognises(record: dict[str, Any]) -> bool:
@@ -27,9 +28,9 @@ def parse(record: dict[str, Any], name: str = "") -> Iterator[Entry | LeftOut]:
     channel = record["channel"] if "messages" in record else {"id": record["channel_id"]}
     link = f"https://discord.com/channels/{record['guild']['id']}/{channel['id']}" if "guild" in record else None
     # A forum's thread has the id of its first message.
-    root = str(channel["id"]) if "Thread" in str(channel.get("type")) else None
+    root = str(channel["id"]) if "thread" in keyword(channel.get("type")) else None
     for message in record.get("messages", [record]):
-        if str(message.get("type", "Default")) in _SAID:
+        if keyword(message.get("type", "default")) in _SAID:
             post = _post(message, link)
             title = channel.get("name") if root else None
             yield Entry(post=post, thread=f"{PREFIX}-{channel['id']}", root=root, title=title, flat=True)
@@ -40,8 +41,9 @@ def parse(record: dict[str, Any], name: str = "") -> Iterator[Entry | LeftOut]:
 def _post(message: dict[str, Any], link: str | None) -> Post:
     reference = message.get("reference") or message.get("message_reference") or {}
     # A forwarded or cross-posted message also has a reference.
-    is_elsewhere = reference.get("type") in ("Forward", 1) or (
-        str(message.get("type", "Reply")) not in _REPLIES and ("channelId" in reference or "channel_id" in reference)
+    is_elsewhere = keyword(reference.get("type")) in ("forward", "1") or (
+        keyword(message.get("type", "reply")) not in _REPLIES
+        and ("channelId" in reference or "channel_id" in reference)
     )
     parent = None if is_elsewhere else reference.get("messageId") or reference.get("message_id")
     text = message["content"]

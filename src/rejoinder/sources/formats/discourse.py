@@ -7,6 +7,7 @@ from typing import Any
 from rejoinder.sources.assembly import Entry, placeholder
 from rejoinder.sources.markup import html_text
 from rejoinder.sources.times import iso_time
+from rejoinder.sources.values import identifier
 from rejoinder.thread import Post
 
 PLATFORM = PREFIX = "discourse"
@@ -34,7 +35,7 @@ def parse(record: dict[str, Any], name: str = "", site: str | None = None) -> It
 
 def _thread(post: dict[str, Any]) -> str:
     # Every forum numbers its topics from one, so the number alone would join different forums' topics.
-    return f"{PREFIX}-{post['topic_id']}-{(post.get('topic_slug') or '')[:40]}".rstrip("-")
+    return f"{PREFIX}-{identifier(post['topic_id'])}-{(post.get('topic_slug') or '')[:40]}".rstrip("-")
 
 
 def _replies(posts: int | None) -> int | None:
@@ -51,14 +52,15 @@ def _post(post: dict[str, Any], site: str | None) -> Post:
     elif post.get("post_type") == _SMALL_ACTION and not text:
         gone = "a moderator's action"
     likes = [action.get("count", 0) for action in post.get("actions_summary") or () if action["id"] == _LIKE]
+    number = identifier(post["post_number"])
     return Post(
-        id=post["post_number"],
+        id=number,
         parent=_parent(post),
         author=post.get("username"),
         text="" if gone else text,
         time=iso_time(post.get("created_at")),
         votes=sum(likes),
-        url=site and f"{site}/t/{post['topic_id']}/{post['post_number']}",
+        url=site and f"{site}/t/{post['topic_id']}/{number}",
         missing=gone,
     )
 
@@ -69,5 +71,5 @@ def _parent(post: dict[str, Any]) -> str | None:
         return None
     quotes = _QUOTED.findall(post.get("cooked") or "")
     quoted = [int(number) for number, topic in quotes if int(topic) == post["topic_id"]]
-    candidates = [post.get("reply_to_post_number"), *quoted]
+    candidates = [identifier(post.get("reply_to_post_number")), *quoted]
     return next((str(number) for number in candidates if number and number < post["post_number"]), _ROOT)

@@ -9,6 +9,7 @@ from zlib import crc32
 from rejoinder.sources.assembly import Entry
 from rejoinder.sources.markup import markdown_text
 from rejoinder.sources.times import iso_time
+from rejoinder.sources.values import identifier
 from rejoinder.thread import SOURCE, Post
 
 PLATFORM = PREFIX = "github"
@@ -108,7 +109,8 @@ def _thread(items: list[dict[str, Any]], name: str) -> tuple[str, bool]:
         return "-".join(filter(None, (PREFIX, *place.group(1, 2, 4)))).lower(), place[3] != "discussions"
     is_discussion = any("replies" in item or "discussion_id" in item for item in items)
     # Comments that come one by one, with no address, are of one thread.
-    known = (items[0].get("number"), items[0].get("title") or (len(items) > 1 and items[0].get("body")))
+    first = items[0]
+    known = (identifier(first.get("number")), first.get("title") or (len(items) > 1 and first.get("body")))
     return f"{PREFIX}-{name}-{_checksum(known)}", not is_discussion
 
 
@@ -126,9 +128,9 @@ def _has_say(item: dict[str, Any]) -> bool:
 
 def _comment(item: dict[str, Any], above: str | None, thread: str, is_flat: bool) -> Entry:
     # A reply names the first comment of its group, whichever one it answers.
-    if first := item.get("in_reply_to_id"):
+    if first := identifier(item.get("in_reply_to_id")):
         above = f"r{first}"
-    elif first := item.get("parent_id"):
+    elif first := identifier(item.get("parent_id")):
         above = str(first)
     post = _post(item, _id(item), above or _ROOT)
     post.within = above
@@ -143,7 +145,7 @@ def _id(item: dict[str, Any]) -> str:
     if anchor := _ANCHOR.search(item.get("html_url") or item.get("url") or ""):
         return _ID_PREFIXES.get(anchor[1], "") + anchor[2]
     kind = "review" if "state" in item else "r" if "pull_request_url" in item or "diff_hunk" in item else ""
-    return kind + str(item.get("id") or _checksum((_time(item), item.get("body"))))
+    return kind + str(identifier(item.get("id")) or _checksum((_time(item), item.get("body"))))
 
 
 def _checksum(value: object) -> str:

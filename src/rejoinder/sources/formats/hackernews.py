@@ -7,6 +7,7 @@ from typing import Any
 from rejoinder.sources.assembly import Entry
 from rejoinder.sources.markup import html_text
 from rejoinder.sources.times import iso_time
+from rejoinder.sources.values import identifier, keyword
 from rejoinder.thread import Post
 
 PLATFORM = "hackernews"
@@ -17,8 +18,9 @@ _WITHHELD = ("[dead]", "[flagged]", "[delayed]", "[deleted]")
 
 
 def recognises(record: dict[str, Any]) -> bool:
-    is_item = record.get("type") in _TYPES and any(key in record for key in ("by", "kids", "deleted", "dead"))
-    is_tree = "children" in record and "points" in record and ("parent_id" in record or record.get("type") in _TYPES)
+    is_typed = keyword(record.get("type")) in _TYPES
+    is_item = is_typed and any(key in record for key in ("by", "kids", "deleted", "dead"))
+    is_tree = "children" in record and "points" in record and ("parent_id" in record or is_typed)
     return ("id" in record and (is_item or is_tree)) or ("hits" in record and "nbHits" in record)
 
 
@@ -44,7 +46,7 @@ def entry(item: dict[str, Any]) -> Entry:
         title=html.unescape(item.get("title") or "") or None,
         total=item.get("descendants"),
         total_is_live=True,
-        kids=tuple(map(str, item.get("kids") or ())),
+        kids=tuple(str(identifier(kid)) for kid in item.get("kids") or ()),
     )
 
 
@@ -57,10 +59,12 @@ def _algolia(node: dict[str, Any], item: Any, text: str | None, root: Any) -> En
     parent, time = node.get("parent_id"), node.get("created_at") or node.get("created_at_i")
     post = _post(item, parent, node.get("author"), text, time, node.get("points"), None)
     title = html.unescape(node.get("title") or "") or None
+    root = identifier(root)
     return Entry(post=post, thread=f"{PREFIX}-{root}", root=str(root), title=title, total=node.get("num_comments"))
 
 
 def _post(item: Any, parent: Any, author: Any, markup: str | None, time: Any, votes: Any, gone: str | None) -> Post:
+    item, parent = identifier(item), identifier(parent)
     if markup in _WITHHELD:
         gone = str(markup).strip("[]")
     elif parent and not markup and not author:

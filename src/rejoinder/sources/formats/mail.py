@@ -32,6 +32,8 @@ _HEADER = re.compile(
     r"[ \t]*(.*(?:\n[ \t].*)*)",
     re.IGNORECASE,
 )
+# A line of spaces ends the headers too, unless more of them follow.
+_END_OF_HEAD = re.compile(r"\n(?:\n|[ \t]+\n(?![A-Z][A-Za-z]*-[\w-]+:|(?:From|To|Cc|Date|Subject|References):))")
 _ARRIVAL = re.compile(r"From .* (\w{3}) (\w{3}) +(\d+) ([\d:]+) .*?(\d{4})\s*$", re.MULTILINE)
 _ID = re.compile(r"<([^<>]+)>")
 _RE = re.compile(r"^(?:re|aw|sv|antw|res|odp)(?:\[\d+\])? ?:\s*", re.IGNORECASE)
@@ -91,14 +93,15 @@ def _unix(text: str) -> str:
 
 
 def _mail(message: str) -> _Mail:
-    head, _, body = message.lstrip("\n").partition("\n\n")
+    head, *below = _END_OF_HEAD.split(message.lstrip("\n"), 1)
+    body = "".join(below)
     headers = {name.lower(): value for name, value in reversed(_HEADER.findall("\n" + _repaired(head)))}
     if "from" not in headers and "message-id" not in headers:
         raise InputError("it has no From header, so it is not mail; remove it")
     kind, encoding = (headers.get(name, "").lower() for name in ("content-type", "content-transfer-encoding"))
     is_plain = kind.startswith("text/plain") or not kind
     if not is_plain or encoding.startswith(("q", "base")) or (kind and ("2022" in kind or _is_undecoded(body))):
-        body = _body(message_from_bytes(message.lstrip("\n").encode(errors="surrogateescape")))
+        body = _body(message_from_bytes(f"{head}\n\n{body}".encode(errors="surrogateescape")))
     own = next(iter(_ids(headers.get("message-id", ""))), None) or f"{crc32(ascii(message).encode()):08x}"
     above = [*_ids(headers.get("references", "")), *_ids(headers.get("in-reply-to", ""))[:1]]
     references = [id for id in reversed(dict.fromkeys(reversed(above))) if id != own]

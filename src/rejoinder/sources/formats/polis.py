@@ -80,6 +80,8 @@ def _summary(path: Path) -> dict[str, str]:
 
 def _statement(row: dict[str, str]) -> Post:
     agrees, disagrees, moderated = (_number(row.get(name, "")) for name in ("agrees", "disagrees", "moderated"))
+    if moderated is None and not cells.is_nothing(row.get("moderated", "")):
+        raise InputError(f"{row['moderated']!r} does not say whether a moderator rejected it; write -1, 0 or 1")
     author = cells.key(row.get("author-id", ""))
     return Post(
         id=cells.key(row["comment-id"]),

@@ -8,6 +8,7 @@ from rejoinder.sources.assembly import Entry, Piece, Stub
 from rejoinder.sources.markup import markdown_text, unescape
 from rejoinder.sources.plumbing.columns import holds_replies, senses
 from rejoinder.sources.times import iso_time
+from rejoinder.sources.values import keyword
 from rejoinder.thread import Post
 
 PLATFORM = PREFIX = "reddit"
@@ -16,7 +17,7 @@ _GONE = {"[deleted]": "deleted", "[removed]": "removed", "[ Removed by Reddit ]"
 
 
 def recognises(record: dict[str, Any]) -> bool:
-    if record.get("kind") in ("Listing", "t1", "t3") and "data" in record:
+    if keyword(record.get("kind")) in ("listing", "t1", "t3") and "data" in record:
         return True
     if isinstance(record.get("json"), dict):
         return "data" in record["json"]
@@ -40,8 +41,8 @@ def parse(record: dict[str, Any], name: str = "") -> Iterator[Piece]:
     stubs = []
     while stack:
         thing = stack.pop()
-        kind, data = thing["kind"], thing["data"]
-        if kind == "Listing":
+        kind, data = keyword(thing["kind"]), thing["data"]
+        if kind == "listing":
             stack.extend(reversed(data["children"]))
         elif kind == "more":
             stubs.append(data)

@@ -10,6 +10,7 @@ from rejoinder.sources.assembly import Entry, LeftOut, assemble, told_apart
 from rejoinder.sources.markup import plain_text, unescape
 from rejoinder.sources.plumbing.inputs import Input, expecting_shape
 from rejoinder.sources.times import iso_time
+from rejoinder.sources.values import keyword
 from rejoinder.thread import Post, Thread
 
 PLATFORM = PREFIX = "slack"
@@ -18,13 +19,13 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _MARKUP = re.compile(r"<([@#!]|(?=[a-z]+:))([^<>|]+)(?:\|([^<>]*))?>")
 _FENCE = re.compile(r"\n?```\n?")
 _QUOTE = re.compile(r"^> ?", re.MULTILINE)
-_NOTICES = ("channel_", "group_", "pinned_", "unpinned_", "bot_add", "bot_remove", "reminder_", "message_", "huddle_")
+_NOTICES = ("channel", "group", "pinned", "unpinned", "botadd", "botremove", "reminder", "message", "huddle")
 _USERS = ("users.json", "org_users.json")
 
 
 def claims(source: Input) -> bool:
     return _describes_export(source) or any(
-        isinstance(message, dict) and message.get("type") == "message" and "ts" in message
+        isinstance(message, dict) and keyword(message.get("type")) == "message" and "ts" in message
         for record in source.objects()
         for message in _messages(record)[:1]
     )
@@ -47,7 +48,7 @@ def read(source: Input) -> Iterator[Entry | Thread | LeftOut]:
     entries = []
     for place, message in messages:
         with source.at(place):
-            if message.get("subtype", "").startswith(_NOTICES) and "thread_ts" not in message:
+            if keyword(message.get("subtype")).startswith(_NOTICES) and "thread_ts" not in message:
                 yield LeftOut("notices, such as that someone joined")
             else:
                 entries.append(_entry(message, f"{PREFIX}-{channel.name if channel else source.stem}", names))
@@ -89,8 +90,8 @@ def _name(user: dict[str, Any]) -> str | None:
 def _entry(message: dict[str, Any], thread: str, names: dict[str, str]) -> Entry:
     own, first = str(message["ts"]), message.get("thread_ts")
     above = None if first is None or str(first) == own else str(first)
-    is_gone = message.get("subtype") == "tombstone"
-    is_bot = message.get("subtype") == "bot_message"
+    is_gone = keyword(message.get("subtype")) == "tombstone"
+    is_bot = keyword(message.get("subtype")) == "botmessage"
     user = message.get("user")
     post = Post(
         id=own,

@@ -7,6 +7,7 @@ from rejoinder.sources.assembly import Entry, LeftOut
 from rejoinder.sources.markup import plain_text, unescape
 from rejoinder.sources.plumbing.columns import senses
 from rejoinder.sources.times import iso_time
+from rejoinder.sources.values import keyword
 from rejoinder.thread import Post
 
 PLATFORM = PREFIX = "x"
@@ -48,7 +49,7 @@ def parse(record: dict[str, Any], name: str = "") -> Iterator[Entry | LeftOut]:
 
 def reposted_id(post: dict[str, Any]) -> str | None:
     """The post that this one only passes on, with its text cut short."""
-    return next((other["id"] for other in _references(post) if other["type"] == "retweeted"), None)
+    return _referred_to(post, "retweeted")
 
 
 def entry(post: dict[str, Any], names: Mapping[str, str], *, context: bool = False) -> Entry:
@@ -56,7 +57,7 @@ def entry(post: dict[str, Any], names: Mapping[str, str], *, context: bool = Fal
     body = post.get("note_tweet") or post.get("note_post") or post
     metrics = post.get("public_metrics") or {}
     author = (post.get("author") or {}).get("username") or names.get(post.get("author_id", ""), post.get("author_id"))
-    parent = next((other["id"] for other in _references(post) if other["type"] == "replied_to"), None)
+    parent = _referred_to(post, "repliedto")
     counts = {"interactions": sum(metrics.get(count, 0) for count in _INTERACTIONS)} if metrics else {}
     root = post.get("conversation_id")
     return Entry(
@@ -103,6 +104,10 @@ def _text(body: dict[str, Any], field: str) -> str:
 
 def _references(post: dict[str, Any]) -> list[dict[str, Any]]:
     return post.get("referenced_tweets") or post.get("referenced_posts") or []
+
+
+def _referred_to(post: dict[str, Any], kind: str) -> str | None:
+    return next((other["id"] for other in _references(post) if keyword(other["type"]) == kind), None)
 
 
 def _is_v2(post: dict[str, Any]) -> bool:

@@ -8,6 +8,7 @@ from rejoinder.sources.markup import html_text, plain_text
 from rejoinder.sources.plumbing.inputs import Input
 from rejoinder.sources.tabular.cells import whole_number
 from rejoinder.sources.times import iso_time
+from rejoinder.sources.values import keyword
 from rejoinder.thread import Post, Thread
 
 PLATFORM = PREFIX = "youtube"
@@ -77,7 +78,7 @@ def _from_yt_dlp(info: dict[str, Any]) -> Iterator[Entry]:
     video = _video(info["id"], info["title"], *about, url or info.get("webpage_url"), info.get("comment_count"))
     yield video
     for comment in info.get("comments") or ():
-        parent = None if comment.get("parent") == "root" else comment.get("parent")
+        parent = None if keyword(comment.get("parent")) == "root" else comment.get("parent")
         about = (comment.get("author"), comment.get("text") or html_text(comment.get("html")), comment.get("timestamp"))
         post = _comment(comment["id"], parent, *about, comment.get("like_count"), url)
         # Times are worked out from "2 days ago", so the file's order is better.
