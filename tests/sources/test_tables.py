@@ -1,10 +1,12 @@
 import csv
 import io
 import json
+import zipfile
 from datetime import datetime
 
 import openpyxl
 import pytest
+import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -131,7 +133,8 @@ def test_one_post_about_a_tag_does_not_make_a_table_html(saved):
     [
         *("45364.4375", "20240313103000", "1710325800000", "1.7103258E+09", "13/03/2024 10:30", "3/13/24 10:30 AM"),
         *("13.03.2024 10:30", "March 13, 2024 at 10:30am", "2024/03/13 11:30:00 AM GMT+1", "13-Mar-24 10:30"),
-        "Wed Mar 13 03:30:00 PDT 2024",
+        *("Wed Mar 13 03:30:00 PDT 2024", "13 March 2024, 12:30 p.m. +02:00", "Mar 13 2024 12:30:00.25 AM -1000"),
+        *("Mar 12, 2024 11:30 PM -11:00", "10:30 13 Mar 2024"),
     ],
 )
 def test_times_however_they_are_spelled(saved, spelling):
@@ -264,3 +267,49 @@ def test_any_tree_survives_nesting_and_shuffling(picks, random, is_nested):
     texts = {post.id: post.text for post in thread.posts}
     assert {post.text: texts.get(post.parent) for post in thread.posts} == parents
     assert all(post.author[1:] == post.id[1:] for post in thread.posts)
+
+
+def ods(path, rows, kind="spreadsheet"):
+    """Each row is a count of repeats, and texts. Empty cells run to the edge, as LibreOffice writes them."""
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    row = '<table:table-row table:number-rows-repeated="{}">{}'
+    row += '<table:table-cell table:number-columns-repeated="16000"/></table:table-row>'
+    table = "".join(row.format(count, "".join(map(cell.format, texts))) for count, *texts in rows)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", f"application/vnd.oasis.opendocument.{kind}")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="Sheet">{table}</table:table>')
+    return path
+
+
+def test_answers_as_a_json_list_an_old_workbook_or_an_open_one(saved, tmp_path):
+    answers = ["I need mine, for work.", "They should all go.", "Only at night."]
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Sheet")
+    for at, answer in enumerate(answers):
+        sheet.write(at, 0, answer)
+    book.save(tmp_path / "a.xls")
+    files = [
+        saved("a.json", json.dumps(answers)),
+        saved("a", json.dumps([*answers, None], indent=1)),
+        tmp_path / "a.xls",
+    ]
+    files.append(ods(tmp_path / "a.ods", [*([1, answer] for answer in answers), [1_000_000]]))
+    expected = only(saved("a.csv", "\n".join(answers)), opening="Should cars go?")
+    assert [post.text for post in expected.posts[1:]] == answers
+    for path in files:
+        assert only(path, opening="Should cars go?").posts == expected.posts
+
+
+def test_what_only_resembles_those_is_refused(saved, tmp_path):
+    rows = [["Oda K", "I need mine, for work."], ["Pim R", "They should all go."]]
+    for path, message in [
+        (saved("ids.json", '["1201", "1202"]'), "no text column"),
+        (saved("rows.json", json.dumps(rows)), "no known format"),
+        (saved("rows.jsonl", rows), "line 2, item 1: these lists may be rows"),
+        (saved("a.doc", b"\xd0\xcf\x11\xe0" + bytes(600)), "locked, damaged or no workbook"),
+        (ods(tmp_path / "a.odt", [], "text"), "is no workbook"),
+        (ods(tmp_path / "a.ods", [[1_000_000], [1, *"x" * 60]]), "spans more than the limit"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            only(path)

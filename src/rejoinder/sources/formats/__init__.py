@@ -57,7 +57,7 @@ _MODULES = {
 }
 _FOLDER_MODULES = {"corpus": "corpus_folder"}
 _ALIASES = {"hn": "hackernews", "pushshift": "reddit", "twitter": "x", "twarc": "x", "xaif": "aif", "txt": "text"}
-_ALIASES |= {"csv": "table", "tsv": "table", "xlsx": "table", "xml": "table"}
+_ALIASES |= dict.fromkeys(("csv", "tsv", "xlsx", "xls", "ods", "xml"), "table")
 _ALIASES |= {"mbox": "mail", "pipermail": "mail", "yt-dlp": "youtube", "pol.is": "polis"}
 
 _REPLY_KEYS = ("comments", "replies")

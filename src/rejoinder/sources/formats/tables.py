@@ -40,6 +40,8 @@ _XML = re.compile(r"\s*(<\?xml\b|<(rss|disqus|feed|comments)\b)")
 def claims(source: Input) -> bool:
     """Whether it may be a table. `gather` has the last word."""
     is_wanted = bool(source.options.columns) or not source.in_folder
+    if source.has_strings():
+        return is_wanted
     if source.is_json:
         return bool(source.objects()) and (is_wanted or any(map(_may_hold_text, _keys(source.objects()))))
     if source.options.columns or isinstance(source.head[0], SheetStart) or _is_xml(source):
@@ -131,7 +133,9 @@ def _is_xml(source: Input) -> bool:
 
 def _parts(source: Input) -> Iterator[tuple[str, list[Table]]]:
     """The tables of the file, or of each of its sheets."""
-    if source.is_json:
+    if source.has_strings():
+        yield "", tables_of(_as_column(source.strings()), source)
+    elif source.is_json:
         yield "", tables_of(source.records(), source)
     elif _is_xml(source):
         yield "", tables_of([Record("the XML", xml_record(source.text()))], source)
@@ -140,11 +144,21 @@ def _parts(source: Input) -> Iterator[tuple[str, list[Table]]]:
             yield sheet.name, tables_of(unfolded(sheet.header.names, sheet.records), source)
 
 
+def _as_column(strings: Iterator[Record]) -> Iterator[Record]:
+    """A list of strings, as a sheet of one column without a header."""
+    lists = set()
+    for place, text, _ in strings:
+        lists.add(place.rpartition(", item")[0])
+        if len(lists) > 1:
+            raise InputError(f"{place}: these lists may be rows without a header; save one list of texts, or a CSV")
+        yield Record(place, {"column 1": text})
+
+
 def _mapped(tables: list[Table], source: Input) -> list[Columns]:
     """The tables that hold posts, each with its mapping."""
     given = source.options.columns
     largest = max(tables, key=lambda table: len(table.rows))
-    is_sheet = len(tables) == 1 and not source.is_json
+    is_sheet = len(tables) == 1 and not source.objects()
     mapped = [Columns(table, given, by_content=is_sheet) for table in tables]
     found = [columns for columns in mapped if _holds_posts(columns, is_sheet)]
     if not found and not is_sheet and len(largest.rows) > 1:
@@ -200,7 +214,7 @@ def _check(source: Input, tables: list[Table], mapped: list[Columns]) -> dict[st
     }
     if not mapped and lacks:
         raise UnknownFormat(next(iter(lacks.values())))
-    if not mapped and source.is_json:
+    if not mapped and source.objects():
         keys = ", ".join(map(repr, list(source.objects()[0])[:8]))[:200] or "none"
         raise UnknownFormat(
             f"{source.sample[0].place}: this JSON is in no known format (its keys: {keys}); "

@@ -20,7 +20,7 @@ STDIN = "standard input"
 SHAPE_ERRORS = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
-_OPENS_LIKE_JSON = re.compile(r'\s*(null\s+)*(\[\s*)*(\{\s*("|\}|$)|\]\s*$|null\s*,|$)')
+_OPENS_LIKE_JSON = re.compile(r'\s*(null\s+)*(\[\s*)*(\{\s*("|\}|$)|\]\s*$|null\s*,|$)|\s*\[\s*"(?!.*\]:)')
 _HEAD_LINES = 30
 _BLOCK_CHARACTERS = 1 << 18
 _SAMPLE_RECORDS = 10
@@ -81,6 +81,10 @@ class Input:
         """The JSON objects among the first records; none if this is not JSON."""
         return [record.value for record in self.sample if isinstance(record.value, dict)] if self.is_json else []
 
+    def has_strings(self) -> bool:
+        """Whether the first JSON records are all text."""
+        return self.is_json and {type(record.value) for record in self.sample} == {str}
+
     def lines(self) -> Iterator[str]:
         """Every line, with its end."""
         for number, line in enumerate(self._raw_lines(), 1):
@@ -110,11 +114,18 @@ class Input:
 
     def records(self) -> Iterator[Record]:
         """Every JSON object. Anything else is reported."""
+        return self._values(dict, "object")
+
+    def strings(self) -> Iterator[Record]:
+        """Every JSON string. Anything else is reported."""
+        return self._values(str, "string")
+
+    def _values(self, kind: type, name: str) -> Iterator[Record]:
         for record in chain(self.sample, self._records):
-            if isinstance(record.value, dict):
+            if isinstance(record.value, kind):
                 yield record
             else:
-                self.report(record.place, record.error or "this is not a JSON object; remove it")
+                self.report(record.place, record.error or f"this is not a JSON {name}; remove it")
         if self._failure:
             raise self._failure
 

@@ -59,7 +59,8 @@ def _opened(records: Iterable[Record]) -> Iterator[Record]:
     for record in records:
         if isinstance(record.value, list):
             for number, item in enumerate(record.value, 1):
-                values = item if isinstance(item, list) else [item]
+                # A list with text in it is one row.
+                values = item if isinstance(item, list) and str not in map(type, item) else [item]
                 yield from (Record(f"{record.place}, item {number}", value) for value in values if value is not None)
         elif record.error or record.value is not None:
             yield record

@@ -16,8 +16,8 @@ from rejoinder.errors import InputError
 MAX_RECORD_CHARACTERS = 256_000_000
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
+ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _NOT_TEXT = {
-    b"\xd0\xcf\x11\xe0": "an old or locked Office file; save it as .xlsx, CSV or text",
     b"PAR1": "a Parquet file; save it as CSV, or give the folder that `rejoinder corpus` wrote",
     b"%PDF-": "a PDF; save its text as a .txt file",
 }
@@ -46,7 +46,7 @@ def text_lines(
         unpacked = xopen(io.BufferedReader(_Metered(stream)), "rb", threads=0)
         data = io.BufferedReader(_Metered(unpacked, max_bytes), 1 << 16)
         opening = data.peek(8)[:8]
-        if opening.startswith(b"PK\x03\x04"):
+        if opening.startswith((ZIP, OLD_OFFICE)):
             from rejoinder.sources.plumbing.workbooks import workbook_lines
 
             yield from workbook_lines(data.read(), max_bytes)

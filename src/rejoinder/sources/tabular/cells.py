@@ -29,6 +29,9 @@ _GROUPED_NUMBER = re.compile(r"\d{1,3}([,.' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?!\d)")
 _WHOLE_DATE = re.compile(r"\d{4}[-/.]\d{1,2}[-/.]\d|(?=.*[a-z]{3})(?=.*\b(19|20)\d\d\b|\d+-[a-z]+-\d\d)", re.I)
 CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d)?( ?[ap]m)?", re.IGNORECASE)
+_TIME_OF_DAY = re.compile(
+    r"(?<![\d:+-])(\d\d?):([0-5]\d)(?::([0-5]\d)(?:\.\d+)?)?(?![\d:.])(?:\s*([ap])(?:\.?m)?\b\.?)?", re.I
+)
 _ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONES |= {"CET": 1, "CEST": 2}
 _SERIAL_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
@@ -127,8 +130,22 @@ def _from_number(cell: str) -> str | None:
     return next((iso_time(number / unit) for unit in (1, 1e3, 1e6, 1e9) if 3.2e8 < number / unit < 4.1e9), None)
 
 
-@lru_cache(maxsize=1024)
 def _spelled(cell: str, day_first: bool) -> str | None:
+    """The parser is slow, so it gets each day once, and the time of day is added."""
+    seconds = 0
+    if clock := _TIME_OF_DAY.search(cell):
+        hour, half = int(clock[1]), (clock[4] or "").lower()
+        if hour > (12 if half else 23):
+            return None
+        hour = hour % 12 + 12 * (half == "p") if half else hour
+        seconds = hour * 3600 + int(clock[2]) * 60 + int(clock[3] or 0)
+        cell = f"{cell[: clock.start()]}00:00:00{cell[clock.end() :]}"
+    found = _parsed(cell, day_first)
+    return iso_time((found + timedelta(seconds=seconds)).isoformat()) if found else None
+
+
+@lru_cache(maxsize=1 << 14)
+def _parsed(cell: str, day_first: bool) -> datetime | None:
     from dateutil import parser, tz
 
     def zone(name: str | None, offset: int | None) -> tzinfo:
@@ -140,4 +157,4 @@ def _spelled(cell: str, day_first: bool) -> str | None:
         found = parser.parse(cell, dayfirst=day_first, tzinfos=zone, default=datetime(1, 1, 1))
     except (ValueError, OverflowError, KeyError):
         return None
-    return iso_time(found.isoformat()) if found.year > 1 else None
+    return found if found.year > 1 else None
