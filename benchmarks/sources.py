@@ -13,7 +13,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import cycle
+from datetime import datetime, timedelta
+from itertools import count, cycle
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +70,9 @@ def write_samples(threads: list[Thread], folder: Path) -> None:
     rows += [(post.id, post.parent, post.author, post.text) for thread in threads for post in thread.posts]
     with (folder / "table.csv").open("w", newline="", encoding="utf-8") as table:
         csv.writer(table).writerows(rows)
+    times = (f"{datetime(2020, 1, 1) + timedelta(minutes=17 * at):%B %d, %Y at %I:%M %p}" for at in count())
+    with (folder / "dates.csv").open("w", newline="", encoding="utf-8") as table:
+        csv.writer(table).writerows([(*rows[0], "date"), *((*row, next(times)) for row in rows[1:])])
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet()
     for row in rows:

@@ -1,7 +1,9 @@
 """Mail archives, and what of a message is its author's."""
 
 import mailbox
+from datetime import datetime, timedelta, timezone
 from email.message import EmailMessage
+from email.utils import format_datetime
 
 import pytest
 from hypothesis import given, settings
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 import rejoinder
 from rejoinder.sources.formats.mail_text import own_text
 from rejoinder.sources.plumbing import inputs
+from rejoinder.sources.times import moment
 from tests.sources.helpers import only, outline
 
 ANSWER = "Shops there would lose their deliveries."
@@ -120,3 +123,11 @@ def test_a_real_archive_loses_no_message(corpora):
     threads = list(rejoinder.read(corpora / "threads" / "mbox" / "r-package-devel-2017q3.mbox"))
     posts = [post for thread in threads for post in thread.posts if post.author]
     assert (len(posts), all(post.text and post.time for post in posts)) == (226, True)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.datetimes(datetime(1980, 1, 1), datetime(2099, 1, 1)), st.integers(-48, 56))
+def test_a_date_header_in_any_zone(time, quarters):
+    time = time.replace(microsecond=0, tzinfo=timezone(timedelta(minutes=15 * quarters)))
+    header = format_datetime(time)
+    assert moment(header) == moment(header.replace(", 0", ",  ") + " (XT)") == moment(header.upper()) == time

@@ -40,7 +40,6 @@ _RE = re.compile(r"^(?:re|aw|sv|antw|res|odp)(?:\[\d+\])? ?:\s*", re.IGNORECASE)
 _LIST_TAG = re.compile(r"^\[(?!PATCH|RFC)[^\]\s]*\]\s*")
 _OLD_STYLE = re.compile(r"[^<(]*\((.+)\)")
 _VIA = re.compile(r" via \S.*$")
-_ESCAPED_FROM = re.compile(r"\n>(?=From )")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -98,16 +97,17 @@ def _mail(message: str) -> _Mail:
     headers = {name.lower(): value for name, value in reversed(_HEADER.findall("\n" + _repaired(head)))}
     if "from" not in headers and "message-id" not in headers:
         raise InputError("it has no From header, so it is not mail; remove it")
-    kind, encoding = (headers.get(name, "").lower() for name in ("content-type", "content-transfer-encoding"))
+    kind, encoding = headers.get("content-type", "").lower(), headers.get("content-transfer-encoding", "").lower()
     is_plain = kind.startswith("text/plain") or not kind
     if not is_plain or encoding.startswith(("q", "base")) or (kind and ("2022" in kind or _is_undecoded(body))):
         body = _body(message_from_bytes(f"{head}\n\n{body}".encode(errors="surrogateescape")))
-    own = next(iter(_ids(headers.get("message-id", ""))), None) or f"{crc32(ascii(message).encode()):08x}"
-    above = [*_ids(headers.get("references", "")), *_ids(headers.get("in-reply-to", ""))[:1]]
-    references = [id for id in reversed(dict.fromkeys(reversed(above))) if id != own]
+    own = ids[0] if (ids := _ids(headers.get("message-id"))) else f"{crc32(ascii(message).encode()):08x}"
+    above = dict.fromkeys(_ids(headers.get("in-reply-to"))[:1] + _ids(headers.get("references"))[::-1])
+    above.pop(own, None)
+    references = list(reversed(above))
     subject, is_answer = _subject(headers.get("subject", ""))
     author = _author(headers.get("from", ""))
-    text = own_text(_ESCAPED_FROM.sub("\n", _repaired(body)), author, is_answer=is_answer or bool(references))
+    text = own_text(_repaired(body).replace("\n>From ", "\nFrom "), author, is_answer=is_answer or bool(references))
     post = Post(id=own, parent=None, author=author, text=text, time=iso_time(headers.get("date")) or _arrival(head))
     return _Mail(post, subject, is_answer, references)
 
@@ -117,8 +117,8 @@ def _arrival(head: str) -> str | None:
     return iso_time(f"{found[1]}, {found[3]} {found[2]} {found[5]} {found[4]}") if found else None
 
 
-def _ids(header: str) -> list[str]:
-    return ["".join(id.split()) for id in _ID.findall(header)]
+def _ids(header: str | None) -> list[str]:
+    return _ID.findall("".join(header.split())) if header else []
 
 
 def _body(message: Message) -> str:
@@ -190,7 +190,7 @@ def _threaded(mails: dict[str, _Mail]) -> Iterator[Entry]:
             unlinked.add(mail.post.id)
     flat = {_gist(mails[id]) for id in unlinked}
     for mail in mails.values():
-        post, is_flat = mail.post, _gist(mail) in flat
+        post, is_flat = mail.post, bool(flat) and _gist(mail) in flat
         post.parent, above = mail.references[-1] if mail.references else None, mail.references[:-1]
         if is_flat and post.parent and post.id not in unlinked:
             post.parent_by = SOURCE

@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from itertools import repeat
 
 from rejoinder.text.quotations import UNMARKED_ORIGINAL
 
@@ -25,6 +24,7 @@ _WRAP = re.compile(r"\n(?![\s>#]|--|[*-] |\d+[.)] )(?:(?<=.{55}\n)|(?=[a-z])(?<=
 _BLANK_LINES = re.compile(r"\n\n\n+")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _SIGNATURE_LINES = 30
+_NAME_CHARACTERS = 60
 _PROMPT_LINES = 3
 
 
@@ -37,19 +37,24 @@ def own_text(body: str, author: str | None, *, is_answer: bool) -> str:
         body = _above_original(_OTHER_MARK.sub("\n>", body))
     # The author's passages, with a quotation between each two.
     parts = _QUOTATION.split(body)
-    length = sum(map(len, parts[::2]))
-    parts[:-1:2] = map(_above_attribution, parts[:-1:2])
-    is_introduced = sum(map(len, parts[::2])) < length
     parts[-1] = _above_signature(parts[-1])
+    if len(parts) > 1:
+        _drop_trailing_quotations(parts, is_answer=is_answer)
+        parts[-1] = _above_signature(parts[-1])
+    last = _unwrapped(_above_closing(parts.pop(), author or "", any(map(str.strip, parts[::2]))))
+    passages = [_quoted(part) if place % 2 else _unwrapped(part) for place, part in enumerate(parts)]
+    text = "\n\n".join(filter(None, [*passages, last]))
+    return _BLANK_LINES.sub("\n\n", text) if "\n\n\n" in text else text
+
+
+def _drop_trailing_quotations(parts: list[str], *, is_answer: bool) -> None:
+    """Take out the lines that introduce quotations too."""
+    said = parts[:-1:2]
+    parts[:-1:2] = bare = list(map(_above_attribution, said))
     if is_answer and any(map(str.strip, parts[::2])):
         # A few lines that open with ">" and that nothing introduces may have been typed at a prompt.
-        while (
-            not parts[-1].strip("\n\t [.]") and parts[1:] and (is_introduced or parts[-2].count("\n") > _PROMPT_LINES)
-        ):
+        while not parts[-1].strip("\n\t [.]") and parts[1:] and (bare != said or parts[-2].count("\n") > _PROMPT_LINES):
             del parts[-2:]
-    parts[-1] = _above_closing(_above_signature(parts[-1]), author or "", any(map(str.strip, parts[:-1:2])))
-    passages = (_quoted(part) if place % 2 else _unwrapped(part) for place, part in enumerate(parts))
-    return _BLANK_LINES.sub("\n\n", "\n\n".join(filter(None, passages)))
 
 
 def _above_original(body: str) -> str:
@@ -78,13 +83,19 @@ def _above_signature(text: str) -> str:
 def _above_closing(text: str, author: str, has_more: bool) -> str:
     """Without the author's name on a line of its own, the "Best," above it and the address below."""
     lines = text.rstrip().rsplit("\n", _SIGNATURE_LINES)
-    bare = list(map(str.strip, map(str.lower, lines), repeat("-/~., ")))
-    end = min(map(bare.index, _names(author).intersection(bare)), default=len(lines))
-    if not _is_signature("\n".join(lines[end + 1 :])):
-        end = len(lines)
-    above, _, last = "\n".join(lines[:end]).rstrip().rpartition("\n")
-    kept = above if _CLOSING.fullmatch(last.strip()) and (has_more or len(above.split()) > 3) else f"{above}\n{last}"
-    return kept if has_more or len(kept.split()) > 3 else text
+    names, kept = _names(author), text
+    for at, line in enumerate(lines):
+        if len(line) < _NAME_CHARACTERS and line.strip("-/~., ").lower() in names:
+            kept = "\n".join(lines[:at]) if _is_signature("\n".join(lines[at + 1 :])) else text
+            break
+    above, _, last = kept.rstrip().rpartition("\n")
+    if _CLOSING.fullmatch(last.strip()) and (has_more or _says_something(above)):
+        return above
+    return kept if kept is text or has_more or _says_something(kept) else text
+
+
+def _says_something(text: str) -> bool:
+    return len(text.split(maxsplit=3)) > 3
 
 
 @lru_cache(maxsize=4096)

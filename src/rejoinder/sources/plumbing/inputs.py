@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from pydantic import ValidationError
 
@@ -138,14 +138,9 @@ class Input:
         """Pass a problem to the caller's `on_error`, or raise it if there is none."""
         self.options.report(InputError(f"{self.name}: {place}: {problem}"))
 
-    @contextmanager
-    def at(self, place: str) -> Iterator[None]:
-        """Report what goes wrong with the record at `place`, and go on."""
-        try:
-            with expecting_shape():
-                yield
-        except InputError as error:
-            self.report(place, error)
+    def at(self, place: str) -> "_Place":
+        """In a `with`, report what goes wrong with the record at `place`, and go on."""
+        return _Place(self, place)
 
     def _raw_lines(self) -> Iterator[str]:
         yield from self.head
@@ -156,6 +151,25 @@ class Input:
     @cached_property
     def _records(self) -> Iterator[Record]:
         return json_records(self._raw_lines())
+
+
+class _Place(NamedTuple):
+    """It is entered for each record, and `contextmanager` is several times slower."""
+
+    source: Input
+    place: str
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if error is not None:
+            try:
+                with expecting_shape():
+                    raise error
+            except InputError as problem:
+                self.source.report(self.place, problem)
+        return True
 
 
 @contextmanager
