@@ -24,20 +24,23 @@ def test_counts_come_first_and_then_key_points():
     assert text.startswith(f"{TITLE}\n10 posts by 8 people\nReplies: 4 support, 4 attack, 1 neutral\n")
     assert text.index("Key points") < text.index(f"“{SHOPS}” — cat") < text.index(f"rebuttal “{SALES}” — eve")
     assert text.index("Key points") < text.index("Concessions")
-    assert "Incomplete" not in text
-    assert "Not judged" not in text
+    assert "lacks" not in text
+    assert "not judged" not in text
 
 
 def test_what_is_missing_and_what_was_not_judged():
     thread = car_ban()
     thread.gaps = [Gap(reason="not fetched", count=1200), Gap(reason="not fetched", count=34)]
-    thread.posts[9].polarity, thread.posts[9].unjudged = None, "not in English (fr)"
-    assert "Incomplete: 1,234 more posts not included (not fetched)" in summary(thread)
-    assert "Not judged: 1 reply (not in English (fr))" in summary(thread)
+    thread.posts[9].polarity, thread.posts[9].unjudged = None, "the token cap was reached"
+    thread.posts[9].text = "Je ne suis pas du tout d'accord, parce que les magasins du centre vont tous fermer."
+    assert "This copy lacks 1,234 posts (not fetched)." in summary(thread)
+    assert "1 reply was not judged, because the token cap was reached." in summary(thread)
+    thread.posts[9].unjudged = "not in English (fr)"
+    assert "2 replies were not judged, because the exchange is not in English." in summary(thread, thread)
     thread.gaps.append(Gap(reason="too deep"))
-    assert "at least 1,234 more posts not included (1,234 not fetched; too deep)" in summary(thread)
+    assert "at least 1,234 posts (1,234 not fetched; too deep)" in summary(thread)
     del thread.gaps[:2]
-    assert "Incomplete: some posts not included (too deep)" in summary(thread)
+    assert "This copy lacks some posts (too deep)." in summary(thread)
 
 
 def test_nothing_in_a_thread_can_control_the_terminal():

@@ -37,7 +37,7 @@ def test_a_comment_is_judged_against_the_one_that_it_quotes_or_names(miner):
     assert mined.posts[4].scores == miner.mine(flat(p4={"parent": "1"})).posts[4].scores
     assert miner.mine(mined) == miner.mine(thread, previous=mined) == mined
     assert thread == flat()
-    assert b"Inferred: the parents of 5 replies" in to_bytes(mined, "markdown")
+    assert b"For 5 replies the source does not say" in to_bytes(mined, "markdown")
 
 
 def test_parents_from_a_person_or_the_source_stay_and_so_does_one_that_a_label_is_about():

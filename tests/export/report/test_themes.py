@@ -91,6 +91,20 @@ def test_inferred_reply_links_are_shown_as_such(show):
     expect(page.locator(".rj-themes .rj-answer")).to_contain_text("reply link inferred")
 
 
+def test_the_participants_own_votes_come_first(show):
+    posts = [
+        Post(id="0", parent=None, text="Mill Street"),
+        Post(id="yes", parent="0", text="Close it.", agrees=80, disagrees=10),
+        Post(id="even", parent="0", text="Toll it.", agrees=30, disagrees=28),
+    ]
+    page = show(Thread(id="polis", posts=posts))
+    expect(page.locator("h2").first).to_have_text("How people voted")
+    expect(page.locator(".rj-ballots h3")).to_have_text(["Voters agreed most", "Voters were split"])
+    expect(page.locator(".rj-ballots figcaption")).to_have_text(["80 agreed, 10 disagreed", "30 agreed, 28 disagreed"])
+    page.locator(".rj-ballots q", has_text="Toll it.").click()
+    expect(page.locator(".rj-current")).to_have_attribute("data-post", "even")
+
+
 def test_a_missing_opening_post_is_explained_in_words(show):
     posts = [
         Post(id="0", parent=None, text="", missing="not included"),

@@ -4,8 +4,9 @@ from functools import cache
 from importlib.resources import files
 
 _SCRIPTS = (
-    "dom", "model", "labels", "text", "header", "quotes", "filters", "overview", "themes", "sides", "points",
-    "map-view", "map-paint", "map-legend", "map", "row", "outline", "inspector", "place", "address", "viewer",
+    "dom", "model", "labels", "text", "header", "quotes", "filters", "overview", "ballots", "themes", "sides",
+    "points", "map-view", "map-paint", "map-legend", "map", "row", "outline", "inspector", "place",
+    "address", "viewer",
 )  # fmt: skip
 _STYLES = ("base", "header", "quotes", "overview", "themes", "sides", "points", "map", "outline", "inspector", "print")
 

@@ -4,16 +4,17 @@ from typing import Any
 
 from rejoinder.export.report.overview import overview_data
 from rejoinder.export.report.sides import sides_data
+from rejoinder.export.summary.ballots import ballots
 from rejoinder.export.summary.caveats import caveats, why_unjudged
 from rejoinder.export.summary.digest import Digest, Lengths, Said, Section, web_address
 from rejoinder.insight import insight_of
 from rejoinder.mining.obstacles import obstacles
-from rejoinder.thread import PERSON, Link, Post, Thread, Tree, Unit
-from rejoinder.thread.document import has_inferred_parent
+from rejoinder.thread import PERSON, Link, Post, Thread, Tree, Unit, has_inferred_parent
 from rejoinder.thread.insight import Insight, Quote, Theme
 
 VERSION = 1
 LENGTHS = Lengths(key_points=10, premises=1, contested=0, unanswered=0, concessions=20)
+BALLOTS = 3
 
 Data = dict[str, Any]
 
@@ -37,8 +38,9 @@ def viewer_data(thread: Thread) -> Data:
         "url": digest.url,
         "platform": thread.platform,
         "model": thread.mined and thread.mined.model,
-        "cautions": caveats(tree),
+        "cautions": caveats(digest.thread),
         "overview": overview_data(digest),
+        "ballots": [_section(section, insight) for section in ballots(digest, BALLOTS)],
         "themes": [_theme(theme, digest) for theme in insight.themes if theme.posts],
         "coverage": " ".join(sections["themes"].lines) if "themes" in sections else None,
         **sides_data(digest, tree),
@@ -122,7 +124,7 @@ def _unit(tree: Tree, unit: Unit, insight: Insight) -> Data:
         start=unit.start,
         end=unit.end,
         role=unit.role,
-        unlinked=getattr(unit, "unlinked", False) or None,
+        unlinked=unit.unlinked or None,
         strength=_rounded(insight.strength.get(unit.id)) if answered else None,
         links=[_link(link) for link in tree.links_from.get(unit.id, [])] or None,
         **_certainty(unit, unit.score),

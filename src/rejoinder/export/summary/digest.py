@@ -9,13 +9,12 @@ from urllib.parse import quote as percent_encode
 
 from rejoinder.insight import insight_of
 from rejoinder.insight.themes import OURS
-from rejoinder.thread import POLARITIES, Side, Thread, has_inferred_parent
+from rejoinder.thread import POLARITIES, Side, Thread
 from rejoinder.thread.insight import Camp, Dispute, Insight, KeyPoint, Quote, Theme
 
 QUOTE_CHARACTERS = 320
 NAME_CHARACTERS = 40
 THEME_CHARACTERS = 100
-REASONS = 4
 
 # Control characters, and the marks that would reverse the direction of the words after a quote.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -59,27 +58,15 @@ class Lengths(NamedTuple):
 
 @dataclass
 class Counts:
-    """The size of one or more threads, and what is missing from them."""
+    """The size of one or more threads."""
 
     sizes: Counter[str] = field(default_factory=Counter)
     polarities: Counter[str] = field(default_factory=Counter)
-    unjudged: Counter[str] = field(default_factory=Counter)
-    absent: Counter[str] = field(default_factory=Counter)
-    absent_uncounted: bool = False
-    inferred: int = 0
 
     def add(self, thread: Thread) -> None:
         self.sizes.update(post=len(thread.posts), link=len(thread.links))
-        self.inferred += sum(map(has_inferred_parent, thread.posts))
         self.sizes.update("premise" if unit.role == "premise" else "claim" for unit in thread.units)
-        for post in thread.posts:
-            if post.parent is not None and post.polarity:
-                self.polarities[post.polarity] += 1
-            elif post.parent is not None:
-                self.unjudged[post.unjudged or "not mined"] += 1
-        for gap in thread.gaps:
-            self.absent[gap.reason] += gap.count or 0
-            self.absent_uncounted |= gap.count is None
+        self.polarities.update(post.polarity for post in thread.posts if post.parent is not None and post.polarity)
 
     def facts(self, people: int = 0) -> list[str]:
         size = counted(self.sizes["post"], "post") + (f" by {counted(people, 'person')}" if people else "")
@@ -88,20 +75,6 @@ class Counts:
         if self.polarities:
             facts.append("Replies: " + ", ".join(f"{self.polarities[name]:,} {name}" for name in POLARITIES))
         return facts
-
-    def cautions(self) -> list[str]:
-        cautions = []
-        if self.absent:
-            absent = self.absent.total()
-            amount = ("at least " if self.absent_uncounted else "") + counted(absent, "more post")
-            cautions.append(f"Incomplete: {amount if absent else 'some posts'} not included ({_reasons(self.absent)})")
-        if self.inferred:
-            cautions.append(
-                f"Inferred: the parents of {counted(self.inferred, 'reply')}; expect 1 in 5 or more to be wrong"
-            )
-        if self.unjudged:
-            cautions.append(f"Not judged: {counted(self.unjudged.total(), 'reply')} ({_reasons(self.unjudged)})")
-        return cautions
 
 
 class Digest:
@@ -120,7 +93,6 @@ class Digest:
         counts = Counts()
         counts.add(thread)
         self.facts = counts.facts(len({post.author for post in thread.posts if post.author}))
-        self.cautions = counts.cautions() + [one_line(failure) for failure in self.insight.failures]
 
     def sections(self, lengths: Lengths) -> list[Section]:
         insight = self.insight
@@ -213,12 +185,6 @@ def _fresh(entries: Iterable[Entry], shown: set[str], length: int) -> list[Entry
             fresh.append(entry)
             shown.update(said.text for said in (entry.lead, *entry.under))
     return fresh
-
-
-def _reasons(counts: Counter[str]) -> str:
-    named = [(one_line(reason, 120), count) for reason, count in counts.most_common(REASONS)]
-    parts = [f"{count:,} {reason}" if count and len(counts) > 1 else reason for reason, count in named]
-    return "; ".join(parts + ["other reasons"] * (len(counts) > REASONS))
 
 
 def web_address(url: str | None) -> str | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from html import escape
 
+from rejoinder.export.summary.caveats import caveats
 from rejoinder.export.summary.digest import Digest, Entry, Lengths, Said
 from rejoinder.export.summary.overview import Written, written
 from rejoinder.export.summary.sides import with_sides
@@ -24,7 +25,7 @@ def render(threads: Iterable[Thread]) -> str:
 
 def _blocks(digest: Digest) -> Iterator[str]:
     yield f"# {_link(_escaped(digest.title), digest.url)}"
-    cautions = (f"**{_escaped(caution)}**" for caution in digest.cautions)
+    cautions = (f"**{_escaped(caution)}**" for caution in caveats(digest.thread))
     yield "\n".join(f"- {line}" for line in [*digest.facts, *cautions])
     if overview := written(digest):
         yield from _overview(overview)

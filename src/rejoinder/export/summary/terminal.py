@@ -8,6 +8,7 @@ from rich.style import Style
 from rich.text import Text
 
 from rejoinder.export.summary.ascii_text import encodable
+from rejoinder.export.summary.caveats import Caveats
 from rejoinder.export.summary.digest import Counts, Digest, Entry, Lengths, Said, counted
 from rejoinder.export.summary.overview import Written, written
 from rejoinder.export.summary.side_by_side import side_by_side
@@ -29,11 +30,13 @@ class Summary:
     def __init__(self) -> None:
         self.threads = 0
         self._counts = Counts()
+        self._caveats = Caveats()
         self._largest: list[tuple[int, int, Thread]] = []
 
     def add(self, thread: Thread) -> Thread:
         self.threads += 1
         self._counts.add(thread)
+        self._caveats.add(thread)
         keep = heappush if len(self._largest) < LISTED_THREADS else heappushpop
         keep(self._largest, (len(thread.posts), -self.threads, thread))
         return thread
@@ -42,7 +45,7 @@ class Summary:
         """Print one thread in full, or several side by side."""
         console = console or Console()
         digests = [Digest(thread) for _, _, thread in sorted(self._largest, reverse=True)]
-        paragraphs = _one(digests[0]) if self.threads == 1 else self._totals(len(digests))
+        paragraphs = _one(digests[0], self._caveats) if self.threads == 1 else self._totals(len(digests))
         width = min(max(console.width, 30), MAX_WIDTH)
         lines = Text("\n").join(line for lead, body in paragraphs for line in _hanging(console, lead, body, width))
         console.print(lines, soft_wrap=True)
@@ -51,7 +54,7 @@ class Summary:
 
     def _totals(self, listed: int) -> Iterator["_Paragraph"]:
         yield _line(counted(self.threads, "thread"), "bold")
-        yield from _counts(self._counts.facts(), self._counts.cautions())
+        yield from _counts(self._counts.facts(), self._caveats)
         if self.threads > listed:
             yield _line(f"These are the {listed} largest. For a row on each, add -o threads.csv --table threads")
         yield _line("")
@@ -69,9 +72,9 @@ def show(threads: Iterable[Thread], console: Console | None = None) -> None:
 _Paragraph = tuple[Text, Text]
 
 
-def _one(digest: Digest) -> Iterator[_Paragraph]:
+def _one(digest: Digest, caveats: Caveats) -> Iterator[_Paragraph]:
     yield _line(digest.title, Style(bold=True, link=digest.url))
-    yield from _counts(digest.facts, digest.cautions)
+    yield from _counts(digest.facts, caveats)
     if overview := written(digest):
         yield from _overview(overview)
     for _, heading, entries, lines in with_sides(digest, digest.sections(LENGTHS), quotes=1):
@@ -93,9 +96,9 @@ def _overview(overview: Written) -> Iterator[_Paragraph]:
     yield from ((Text(), prose), _line(""), (Text(), Text(" ").join(sources)))
 
 
-def _counts(facts: list[str], cautions: list[str]) -> Iterator[_Paragraph]:
+def _counts(facts: list[str], caveats: Caveats) -> Iterator[_Paragraph]:
     yield from (_line(fact, "dim") for fact in facts)
-    yield from (_line(caution, "yellow") for caution in cautions)
+    yield from (_line(caveat, "yellow") for caveat in caveats.sentences())
 
 
 def _entry(number: int, entry: Entry) -> Iterator[_Paragraph]:

@@ -29,7 +29,7 @@
 // The outline is .rj-row[data-post] and .rj-unit[data-unit]; the selected row has .rj-current.
 
 /** The summary, from the top. Each has an `element`, and an `update()` that follows the data and the filters. */
-const PANELS = { overview: Overview, themes: Themes, sides: Statements, points: Points };
+const PANELS = { overview: Overview, ballots: Ballots, themes: Themes, sides: Statements, points: Points };
 
 class Viewer {
   selection = { post: null, unit: null };
