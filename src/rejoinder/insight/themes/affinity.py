@@ -50,7 +50,9 @@ class Affinity:
         of_meaning, of_wording = (
             [it, *(_blend(by, it) for by in contexts)] for it in (meaning[1:, 1:], wording[1:, 1:])
         )
-        alone, in_context = (it - own * it for it in (self.likeness, (of_meaning[2] + of_wording[2]) / 2))
+        alone, in_context = (
+            np.asarray(it - own * it, np.float32) for it in (self.likeness, (of_meaning[2] + of_wording[2]) / 2)
+        )
         to_parent = (parent * self.likeness).sum(1)
         # Along the path between two posts, each reply that is unlike its parent may have changed the subject.
         drift = product(above * parent.sum(1) * np.exp(-4 * to_parent), above.T)

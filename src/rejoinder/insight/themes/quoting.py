@@ -21,8 +21,8 @@ ANSWERED = 1.3
 def quoted(debate: Debate, responses: Responses, name: str, posts: Sequence[Post]) -> tuple[Quote | None, Quote | None]:
     """The clearest words that are about the theme and its name, and the best reply against them."""
     excerpts, posts = debate.excerpts, sorted(posts, key=lambda post: post.id)
-    own = normalised(excerpts.direction(posts) - excerpts.topic / 2)
-    about = normalised(own + normalised(vector_of(name, excerpts.language)) / 2)[:, None]
+    own = normalised(excerpts.direction(posts) - excerpts.topic / np.float32(2))
+    about = normalised(own + normalised(vector_of(name, excerpts.language)) / np.float32(2))[:, None]
     likeness = product(normalised(np.array([gist(post.text, excerpts.language) for post in posts])), about)[:, 0]
     read = np.argsort(-likeness, kind="stable")[:READ_POSTS]
     typical = {posts[row].id: max(float(likeness[row]), 0.01) for row in read}

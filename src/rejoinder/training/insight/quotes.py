@@ -23,9 +23,9 @@ from rejoinder.training.insight.fitting import fit, threads_by_id, write
 
 with needs_extra("train"):
     from scipy import sparse
-    from sklearn.feature_extraction import DictVectorizer  # type: ignore[import-untyped]
-    from sklearn.linear_model import Ridge  # type: ignore[import-untyped]
-    from sklearn.metrics import roc_auc_score  # type: ignore[import-untyped]
+    from sklearn.feature_extraction import DictVectorizer
+    from sklearn.linear_model import Ridge
+    from sklearn.metrics import roc_auc_score
 
 # How far each grade counts as a good quote.
 TARGETS = np.array([0.0, 0.15, 0.85, 1.0])

@@ -34,7 +34,7 @@ def fit_grouping(threads: Sequence[Thread]) -> dict[str, Network]:
         labels.append(np.array([number.get(post.id, -1) for post in posts]))
     posts_rows = [affinity.post_features() for affinity in affinities]
     judge = fit(np.concatenate(posts_rows), np.concatenate(labels) >= 0, hidden=12, epochs=3, decay=1.0, batch=128)
-    substances, random = list(map(judge, posts_rows)), np.random.default_rng(0)
+    substances, random = [judge(rows) for rows in posts_rows], np.random.default_rng(0)
 
     def fit_pairs(firsts: Sequence[Vectors | None]) -> Network:
         rows, same = [], []
