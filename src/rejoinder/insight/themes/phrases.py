@@ -48,7 +48,7 @@ def _english(text: str) -> Iterator[Phrase]:
     kinds = list(map(_class, tokens))
     for place, token in enumerate(tokens):
         # Within a sentence a capital marks a name. At its opening a capital says nothing.
-        if token.istitle() and kinds[place] in "nsxzagv" and kinds[place - 1] != ".":
+        if token.istitle() and kinds[place] in "nsxzagve" and kinds[place - 1] != ".":
             kinds[place] = "m"
         elif kinds[place] not in "mu" and (token.istitle() or (token.isupper() and len(token) > 3)):
             tokens[place] = token.lower()
