@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rejoinder.cli.bundles import Values, bundle
+from rejoinder.cli.reading_options import printable
 
 if TYPE_CHECKING:
     from rejoinder.mining.llm import LLM, Usage
@@ -118,7 +119,7 @@ def unless_dry_run(second_opinion: SecondOpinion | None, mined: Iterable[Thread]
 def _say(line: str) -> None:
     from tqdm import tqdm
 
-    tqdm.write(line, sys.stderr)
+    tqdm.write(printable(line), sys.stderr)
 
 
 def _announce(name: str, estimate: Usage) -> None:

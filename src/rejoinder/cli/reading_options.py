@@ -104,10 +104,10 @@ def source_options(reading: Values) -> Values:
 
 def say(line: str) -> None:
     """Print a line on standard error. It may quote files and servers, whose text must not steer the terminal."""
-    click.echo(_printable(line), err=True)
+    click.echo(printable(line), err=True)
 
 
-def _printable(line: str) -> str:
+def printable(line: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)
 
 
@@ -121,7 +121,7 @@ class _Problems:
     def add(self, error: RejoinderError) -> None:
         self.flush()
         self.count += 1
-        self._latest = type(error)(_printable(str(error)))
+        self._latest = type(error)(printable(str(error)))
 
     def pop(self) -> RejoinderError | None:
         latest, self._latest = self._latest, None

@@ -29,7 +29,7 @@ _GRACE_SECONDS = 2
     metavar="NAME[:PORT]",
     help="Let links reach this host, even at a private address. Repeat it for more.",
 )
-@click.option("--share-keys", is_flag=True, help="With a token, let its holders use your X, Reddit and Mastodon keys.")
+@click.option("--share-keys", is_flag=True, help="With a token, let its holders use your keys to the platforms.")
 @click.option(
     "--library",
     type=click.Path(dir_okay=False, path_type=Path),

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @llm_options
 @reading_options
 def command(sources: tuple[str, ...], writing: Values, mining: Values, llm: Values, reading: Values) -> None:
-    """Mine threads and print their key points. This is the default command."""
+    """Mine threads and print their themes and sides. This is the default command."""
     with mining_threads(sources, mining, llm, reading, writing) as mined:
         summarise(mined, writing)
 

@@ -1,4 +1,4 @@
-"""What `rejoinder watch` prints: a line for each change, and the summary whenever its key points or a lead move."""
+"""What `rejoinder watch` prints: a line for each change, and the summary whenever its themes or a lead change."""
 
 import time
 from collections.abc import Iterator
