@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from rejoinder.insight import analyse, with_themes
-from rejoinder.insight.debate import voice
 from rejoinder.mining.thread_stages import Outline, Placing, Question, StageFailed, ThreadReader, readable_posts
-from rejoinder.thread import PERSON, Thread, Tree
+from rejoinder.thread import PERSON, Thread, Tree, voice
 from rejoinder.thread.statements import Statement
 
 LEAST_PEOPLE = 3

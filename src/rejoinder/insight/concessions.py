@@ -7,10 +7,11 @@ from typing import Literal
 import numpy as np
 
 from rejoinder.insight.conventions import awards_delta
-from rejoinder.insight.debate import Debate, voice
+from rejoinder.insight.debate import Debate
 from rejoinder.insight.excerpts import Excerpt
 from rejoinder.insight.terms import gist
 from rejoinder.mining.algebra import product
+from rejoinder.thread import voice
 from rejoinder.thread.insight import Concession
 
 Kind = Literal["delta", "words"]

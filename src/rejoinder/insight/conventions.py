@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rejoinder.text.code import CODE_BLOCK
-from rejoinder.thread import Post, Tree
+from rejoinder.thread import Post, Tree, voice
 from rejoinder.thread.statements import Camp
 
 # This many people who open a comment with a vote show that voting is the custom.
@@ -63,7 +63,7 @@ def custom_of(tree: Tree) -> Custom | None:
     thread, replies = tree.thread, tree.replies[tree.root.id]
 
     def voters(votes: Callable[[Post], object]) -> int:
-        return len({post.author or post.id for post in replies if votes(post)})
+        return len({voice(post) for post in replies if votes(post)})
 
     asks = ASKS_FOR_VERDICT.search(f"{thread.title or ''}\n{tree.root.text}")
     if (asks and voters(lambda post: VERDICTS.vote(tree, post))) or (

@@ -11,6 +11,7 @@ from rejoinder.insight.sides import opening_position, recounted, sure_sides
 from rejoinder.insight.stance import chances
 from rejoinder.text.sentences import Span
 from rejoinder.thread import Post, Side, Thread, Tree, is_truth
+from rejoinder.thread import voice as voice
 from rejoinder.thread.insight import Camp, Quote
 
 # Below this a model's label is too doubtful to count a reply as an attack or as support.
@@ -26,11 +27,6 @@ class Answer:
     polarity: Side
     sureness: float
     links: list[tuple[Span, Span]] = field(default_factory=list)
-
-
-def voice(post: Post) -> tuple[bool, str]:
-    """Who speaks. Each post without an author counts as another person."""
-    return (True, post.author) if post.author else (False, post.id)
 
 
 def people(answers: Iterable[Answer], polarity: Side) -> int:

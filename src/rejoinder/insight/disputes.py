@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from heapq import nlargest
 from math import log1p
 
-from rejoinder.insight.debate import Answer, Debate, people, voice
+from rejoinder.insight.debate import Answer, Debate, people
 from rejoinder.insight.responses import Response, Responses
-from rejoinder.thread import Post
+from rejoinder.thread import Post, voice
 from rejoinder.thread.insight import Dispute, Exchange, Quote
 
 LISTED = 10

@@ -5,12 +5,12 @@ from math import log1p
 
 import numpy as np
 
-from rejoinder.insight.debate import Debate, people, voice
+from rejoinder.insight.debate import Debate, people
 from rejoinder.insight.echoes import SAME_POINT, coverage, is_negated, without_topic
 from rejoinder.insight.excerpts import Excerpt
 from rejoinder.insight.responses import Responses
 from rejoinder.mining.algebra import product
-from rejoinder.thread import Post
+from rejoinder.thread import Post, voice
 from rejoinder.thread.insight import KeyPoint, Quote
 
 KEY_POINTS = 10

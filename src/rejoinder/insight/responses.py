@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rejoinder.insight.debate import Answer, Debate, voice
+from rejoinder.insight.debate import Answer, Debate
 from rejoinder.insight.embedding import Vectors, normalised
 from rejoinder.insight.excerpts import Excerpt
 from rejoinder.insight.passages import LONG_ENOUGH
@@ -15,7 +15,7 @@ from rejoinder.insight.terms import gist
 from rejoinder.mining.algebra import product
 from rejoinder.text.quotations import quotes
 from rejoinder.text.sentences import Span
-from rejoinder.thread import Post, Side
+from rejoinder.thread import Post, Side, voice
 
 # Beyond the surest few, reading every answer to a popular post would change nothing.
 READ_ANSWERS = 6

@@ -16,9 +16,11 @@ from rejoinder.thread.document import (
     Side,
     Thread,
     Unit,
+    authors_in,
     has_inferred_parent,
     is_truth,
     unit_id,
+    voice,
 )
 from rejoinder.thread.tree import Tree
 
@@ -38,9 +40,11 @@ __all__ = [
     "Thread",
     "Tree",
     "Unit",
+    "authors_in",
     "check",
     "has_inferred_parent",
     "is_truth",
     "parse",
     "unit_id",
+    "voice",
 ]

@@ -1,5 +1,6 @@
 """The nouns of a thread document."""
 
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Annotated, Any, Literal
 
@@ -134,6 +135,15 @@ def unit_id(post: str, start: int, end: int) -> str:
 def is_truth(label: Post | Unit | Link) -> bool:
     """Whether a label came with a corpus or from a person, and so may be trained on and scored against."""
     return label.by in (None, PERSON)
+
+
+def voice(post: Post) -> tuple[bool, str]:
+    """Who speaks. Each post without an author counts as another person."""
+    return (True, post.author) if post.author else (False, post.id)
+
+
+def authors_in(posts: Iterable[Post]) -> set[str]:
+    return {post.author for post in posts if post.author}
 
 
 def has_inferred_parent(post: Post) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rejoinder.export.summary.digest import Digest, one_line
 from rejoinder.export.summary.sides import brief_verdict
+from rejoinder.thread import authors_in
 
 NOTE = (
     "Support and attack are shares of the judged replies, each toward its own parent. "
@@ -32,4 +33,4 @@ def compared(digest: Digest) -> Compared:
         for name in ("support", "attack")
     )
     sides = [(one_line(it.text), brief_verdict(it.count)) for it in digest.insight.statements if it.count]
-    return Compared(len(posts), len({post.author for post in posts if post.author}) or None, support, attack, sides)
+    return Compared(len(posts), len(authors_in(posts)) or None, support, attack, sides)

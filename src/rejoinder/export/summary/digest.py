@@ -9,7 +9,7 @@ from urllib.parse import quote as percent_encode
 
 from rejoinder.insight import insight_of
 from rejoinder.insight.themes import OURS
-from rejoinder.thread import POLARITIES, Side, Thread
+from rejoinder.thread import POLARITIES, Side, Thread, authors_in
 from rejoinder.thread.insight import Camp, Dispute, Insight, KeyPoint, Quote, Theme
 
 QUOTE_CHARACTERS = 320
@@ -92,7 +92,7 @@ class Digest:
         self.url = web_address(thread.url)
         counts = Counts()
         counts.add(thread)
-        self.facts = counts.facts(len({post.author for post in thread.posts if post.author}))
+        self.facts = counts.facts(len(authors_in(thread.posts)))
 
     def sections(self, lengths: Lengths) -> list[Section]:
         insight = self.insight

@@ -9,7 +9,7 @@ from rejoinder.export.tables.columns import Columns, Row, Table, typed
 from rejoinder.insight.sides import counted
 from rejoinder.sources.assembly import ABSENT, REPLIED_TO
 from rejoinder.sources.times import iso_time
-from rejoinder.thread import POLARITIES, Thread, Tree
+from rejoinder.thread import POLARITIES, Thread, Tree, authors_in, voice
 from rejoinder.thread.insight import Insight, Quote
 from rejoinder.thread.statements import Count, Estimate, Position, Statement
 
@@ -42,7 +42,7 @@ def _threads(thread: Thread) -> Iterator[Row]:
         max(tree.depth.values()),
         *(polarities[polarity] for polarity in (*POLARITIES, None)),
         *(len(thread.units), len(thread.links), root.missing != ABSENT, thread.insight and insight.two_sided),
-        len({post.author for post in thread.posts if post.author}),
+        len(authors_in(thread.posts)),
         *(insight.themes[0].name if insight.themes else None, statement and statement.text, count and count.leader),
         *(_share(count) if count else [None] * 3),
     )
@@ -51,7 +51,7 @@ def _threads(thread: Thread) -> Iterator[Row]:
 def _themes(thread: Thread) -> Iterator[Row]:
     tree = Tree(thread)
     for rank, theme in enumerate(thread.insight.themes if thread.insight else (), 1):
-        people = theme.people or len({tree.posts[post].author or (post,) for post in theme.posts})
+        people = theme.people or len({voice(tree.posts[post]) for post in theme.posts})
         sizes = len(theme.posts), people, theme.disputed_by
         yield thread.id, rank, theme.name, *sizes, *_quoted(tree, theme.quote), *_quoted(tree, theme.answer), theme.by
 

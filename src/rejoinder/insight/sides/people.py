@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from rejoinder.mining.obstacles import obstacles
-from rejoinder.thread import Post, Tree
+from rejoinder.thread import Post, Tree, voice
 from rejoinder.thread.statements import Position
 
 
@@ -13,7 +13,7 @@ def people_of(tree: Tree) -> list[list[Post]]:
     people: dict[tuple[bool, str], list[Post]] = {}
     for post in tree.thread.posts:
         if post.id not in silent:
-            people.setdefault((True, post.author) if post.author else (False, post.id), []).append(post)
+            people.setdefault(voice(post), []).append(post)
     return list(people.values())
 
 

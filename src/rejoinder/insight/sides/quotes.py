@@ -5,9 +5,10 @@ from heapq import nlargest
 
 import numpy as np
 
-from rejoinder.insight.debate import Debate, voice
+from rejoinder.insight.debate import Debate
 from rejoinder.insight.embedding import normalised, shipped
 from rejoinder.mining.algebra import product
+from rejoinder.thread import voice
 from rejoinder.thread.insight import Dispute
 from rejoinder.thread.quote import Quote
 from rejoinder.thread.statements import CAMPS, MAX_STATEMENT_CHARACTERS, Statement

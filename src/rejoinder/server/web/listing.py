@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from rejoinder.export.summary.digest import Digest, one_line
-from rejoinder.thread import Polarity, Thread
+from rejoinder.thread import Polarity, Thread, authors_in
 
 State = Literal["queued", "fetching", "mining", "updating", "ready", "failed"]
 
@@ -53,7 +53,7 @@ class Listing(BaseModel):
     corrections: int = 0
     undone: int = Field(default=0, description="How many more corrections were undone, and can be redone.")
     revision: int = Field(default=0, description="Goes up with each changed fetch, correction and undo.")
-    mined_revision: int = Field(default=0, description="The revision that the labels and key points are for.")
+    mined_revision: int = Field(default=0, description="The revision that the labels and the summary are for.")
 
     @property
     def is_busy(self) -> bool:
@@ -66,7 +66,7 @@ def result_fields(mined: Thread) -> dict[str, Any]:
     points = digest.insight.key_points
     return {
         "title": digest.title,
-        "people": len({post.author for post in mined.posts if post.author}),
+        "people": len(authors_in(mined.posts)),
         "themes": [one_line(theme.name) for theme in digest.insight.themes[:_THEMES]],
         "replies": dict(Counter(post.polarity for post in mined.posts if post.polarity and post.parent is not None)),
         "key_point": digest.said(points[0].quote).text if points else None,

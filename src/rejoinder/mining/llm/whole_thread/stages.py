@@ -14,7 +14,7 @@ from rejoinder.mining.llm.whole_thread.memory import Memory
 from rejoinder.mining.llm.whole_thread.transcript import GLIMPSE, Transcript
 from rejoinder.mining.llm.whole_thread.vetting import SENTENCE_CHARACTERS, Vetting
 from rejoinder.mining.thread_stages import Outline, Placing, Question, StageFailed
-from rejoinder.thread import Post
+from rejoinder.thread import Post, voice
 from rejoinder.thread.overview import Overview
 
 # Beyond this, an LLM loses track of the posts that it has listed.
@@ -280,4 +280,4 @@ _MADE_UP = Findings(
 
 
 def _people(posts: Iterable[Post]) -> int:
-    return len({post.author or post.id for post in posts})
+    return len(set(map(voice, posts)))

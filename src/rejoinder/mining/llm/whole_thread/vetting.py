@@ -8,7 +8,7 @@ from functools import cached_property
 
 from rejoinder.mining.llm.whole_thread.findings import Draft
 from rejoinder.mining.llm.whole_thread.transcript import Transcript
-from rejoinder.thread import Post
+from rejoinder.thread import Post, voice
 from rejoinder.thread.overview import Sentence, checksum
 from rejoinder.thread.quote import Quote
 
@@ -71,12 +71,12 @@ class Vetting:
         return Sentence(text=text, posts=[it.id for it in cited], quote=quote, basis=checksum(it.text for it in cited))
 
     @cached_property
-    def _users(self) -> dict[str, set[str]]:
+    def _users(self) -> dict[str, set[tuple[bool, str]]]:
         """Who uses each dotted name. One person alone cannot bring one in."""
         users = defaultdict(set)
         for post in self._transcript.posts:
             for name in _DOTTED.findall(post.text.lower()):
-                users[name].add(post.author or post.id)
+                users[name].add(voice(post))
         return users
 
 
