@@ -21,6 +21,16 @@ def test_the_disputed_sentence_is_the_one_that_the_attack_is_about():
     assert words_of(thread, analyse(thread).insight.contested[0].claim) == SHOPS
 
 
+@pytest.mark.parametrize("form", ["{}", "“{}”", "{} Nonsense.", "{}\n\n" + SALES])
+def test_a_copied_sentence_is_never_an_answer(form):
+    thread = car_ban()
+    thread.posts[6].text = form.format(SHOPS)
+    insight = analyse(thread).insight
+    by_copier = [words_of(thread, it) for dispute in insight.contested for it in dispute.attacks if it.post == "sales"]
+    assert not any(SHOPS in text for text in by_copier)
+    assert (SALES in by_copier) == (SALES in form)
+
+
 def test_people_are_counted_once_and_never_against_themselves():
     thread = car_ban()
     thread.posts[5].author = "cat"

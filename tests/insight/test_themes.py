@@ -69,6 +69,17 @@ def test_posts_on_one_subject_are_a_named_theme_across_branches():
     assert [themes[topic].disputed_by for topic in TOPICS] == [0, 1, 0]
 
 
+def test_a_name_is_not_taken_from_one_post_or_from_an_author():
+    aside = "Ask Zorblat. Zorblat says that Sword Coast, the famous Sword Coast, has less smog and air pollution."
+    thread = discussion(TOPICS | {"air": [f"{text} Zorblat agrees." for text in TOPICS["air"]] + [aside]})
+    thread.posts[-2].author = "Zorblat Jones"
+    theme = by_topic(analyse(thread))["air"]
+    assert "air5" in theme.posts
+    assert "air pollution" in theme.name.lower()
+    assert "Sword" not in theme.name
+    assert "Zorblat" not in theme.name
+
+
 def test_themes_are_sized_and_ranked_in_people():
     thread = discussion()
     thread.posts[2].author = thread.posts[1].author

@@ -14,7 +14,7 @@ from rejoinder.insight.passages import LONG_ENOUGH
 from rejoinder.insight.terms import gist
 from rejoinder.mining.algebra import product
 from rejoinder.text.quotations import quotes
-from rejoinder.text.sentences import Span
+from rejoinder.text.sentences import Span, words
 from rejoinder.thread import Post, Side, voice
 
 # Beyond the surest few, reading every answer to a popular post would change nothing.
@@ -25,6 +25,8 @@ TRIED = 6
 SURE_ENOUGH, LEAST_FIT = 0.7, 0.33
 # Words this like the claim only repeat it.
 REPEATING = 0.85
+# A shorter sentence may be the same by chance.
+COPIED_WORDS = 4
 
 
 class Response(NamedTuple):
@@ -71,6 +73,7 @@ class Responses:
     def _of(self, answer: Answer) -> Iterator[Response]:
         """For each claim that an answer's quotations or links allow, the words of the reply that best meet it."""
         claims, replies = map(self.debate.excerpts.of, (answer.to, answer.post))
+        replies = _own_words(replies, answer.to)
         if not (claims and replies):
             return
         topic, whole = self.debate.excerpts.topic, normalised(gist(answer.post.text, None))
@@ -101,13 +104,20 @@ class Responses:
         if quoted:
             ends = [*(it.span.start for it in quoted), len(text)]
             following = [Span(it.span.end, end) for it, (_, end) in zip(quoted, pairwise(ends), strict=True)]
-            return [Aim(words, it.origin, True) for it, words in zip(quoted, following, strict=True) if it.origin][
-                :TRIED
-            ]
+            aims = [Aim(after, it.origin, True) for it, after in zip(quoted, following, strict=True) if it.origin]
+            return aims[:TRIED]
         targets = (
             [target for _, target in answer.links] if self.debate.tree.thread.links else [Span(0, len(answer.to.text))]
         )
         return [Aim(Span(0, len(text)), target, False) for target in dict.fromkeys(targets)][:TRIED]
+
+
+def _own_words(said: list[Excerpt], answered: Post) -> list[Excerpt]:
+    """Without those that hold a sentence of the answered post, which people often copy with no mark."""
+    theirs = f" {' '.join(words(answered.text))} "
+    sentences = ((it.span, words(it.text)) for it in said if it.sentences == 1)
+    copies = [span for span, own in sentences if len(own) >= COPIED_WORDS and f" {' '.join(own)} " in theirs]
+    return [it for it in said if not any(it.span.overlap(*copy) for copy in copies)]
 
 
 def _besides(said: list[Excerpt], topic: Vectors) -> Vectors:

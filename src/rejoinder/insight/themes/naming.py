@@ -76,7 +76,7 @@ class Namer:
         self.title = self._stems(tree.thread.title or tree.root.text.partition("\n")[0])
         self.opening = self._stems(tree.root.text)
         self.topic = normalised(normalised(np.array([gist(post.text, language) for post in posts])).mean(0))
-        authors = {post.author.lower() for post in tree.thread.posts if post.author}
+        authors = {part for post in tree.thread.posts if post.author for part in post.author.lower().split()}
         self.authors = {name for name in authors if name not in shipped().rows}
 
     def name(self, posts: Sequence[Post], former: str = "", taken: Collection[str] = ()) -> str | None:

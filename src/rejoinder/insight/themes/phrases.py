@@ -47,11 +47,11 @@ def _english(text: str) -> Iterator[Phrase]:
     tokens = [".", *_TOKEN.findall(text), "."]
     kinds = list(map(_class, tokens))
     for place, token in enumerate(tokens):
-        # Within a sentence a capital marks a name. At its opening a capital says nothing.
+        # Within a sentence a capital marks a name. At its opening it says nothing, unless another follows.
         if token.istitle() and kinds[place] in "nsxzagve" and kinds[place - 1] != ".":
             kinds[place] = "m"
         elif kinds[place] not in "mu" and (token.istitle() or (token.isupper() and len(token) > 3)):
-            tokens[place] = token.lower()
+            tokens[place] = token if token.istitle() and tokens[place + 1].istitle() else token.lower()
     classes = _VERB.sub("v", "".join(kinds))
     for opening in _OPENING.finditer(classes):
         start = opening.start()
