@@ -9,6 +9,7 @@ from rejoinder.insight import analyse, with_themes
 from rejoinder.insight.themes import membership
 from rejoinder.insight.themes.phrases import phrases
 from rejoinder.thread import Post
+from rejoinder.thread.insight import Dispute, Quote
 from tests.insight.threads import TITLE, sure, thread_of, words_of
 
 TOPICS = {
@@ -151,6 +152,15 @@ def test_themes_lead_the_summary_in_place_of_key_points():
     assert "These 3 themes cover 15 of 16 replies" in summary
     assert "*(5 people in 5 posts; 1 of them disagreed with another)*" in summary
     assert "Key points" not in summary
+
+
+def test_a_quote_is_not_shown_again_in_part():
+    thread = analyse(discussion())
+    theme = by_topic(thread)["shops"]
+    part = theme.quote.model_copy(update={"end": theme.quote.end - 1})
+    other = Quote(post="joke", start=0, end=3)
+    thread.insight.contested = [Dispute(claim=part, attacks=[other], supports=[], attackers=1, supporters=0, posts=1)]
+    assert render([thread]).count(words_of(thread, part)) == 1
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,10 @@ class Said(NamedTuple):
     label: str = ""
     tone: Side | None = None
 
+    def repeats(self, other: "Said") -> bool:
+        one, two = self.quote, other.quote
+        return self.text == other.text or (one.post == two.post and one.start < two.end and two.start < one.end)
+
 
 class Entry(NamedTuple):
     lead: Said
@@ -99,9 +103,9 @@ class Digest:
         themes = [self._theme(theme) for theme in insight.themes if self.posts.keys() & theme.posts]
         key_points = [] if themes else insight.key_points[: lengths.key_points]
         points = [self._key_point(point, lengths.premises) for point in key_points]
-        shown = {said.text for point in themes + points for said in (point.lead, *point.under)}
+        shown = [said for point in themes + points for said in (point.lead, *point.under)]
         disputes = [self._dispute(dispute) for dispute in insight.contested]
-        contested = _fresh(disputes, shown, lengths.contested)
+        contested = unmet(disputes, shown, lengths.contested)
         skipped = contested != disputes[: len(contested)]
         unanswered = (
             Entry(self.said(attack.target), [self.said(attack.reply, "attack", "attack")])
@@ -116,7 +120,7 @@ class Digest:
             Section("themes", "What it is about", themes, [self._coverage()]),
             Section("key_points", "Key points", points),
             Section("contested", "Most contested" + (", besides those above" if skipped else ""), contested),
-            Section("unanswered", "Attacks that nobody answered", _fresh(unanswered, shown, lengths.unanswered)),
+            Section("unanswered", "Attacks that nobody answered", unmet(unanswered, shown, lengths.unanswered)),
             Section("concessions", "Concessions", concessions),
         ]
         return [section for section in sections if section.entries]
@@ -177,13 +181,14 @@ def _reactions(point: KeyPoint | Dispute) -> Iterator[str]:
         yield "its comment was " + " and ".join(reactions)
 
 
-def _fresh(entries: Iterable[Entry], shown: set[str], length: int) -> list[Entry]:
-    """The first entries whose words the reader has not met yet."""
+def unmet(entries: Iterable[Entry], shown: list[Said], length: int) -> list[Entry]:
+    """The first entries whose words the reader has not met yet, even in part. They are added to `shown`."""
     fresh: list[Entry] = []
     for entry in entries:
-        if len(fresh) < length and shown.isdisjoint(said.text for said in (entry.lead, *entry.under)):
+        own = [entry.lead, *entry.under]
+        if len(fresh) < length and not any(said.repeats(other) for said in own for other in shown):
             fresh.append(entry)
-            shown.update(said.text for said in (entry.lead, *entry.under))
+            shown += own
     return fresh
 
 

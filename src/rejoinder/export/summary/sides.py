@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rejoinder.export.summary.ballots import ballots
-from rejoinder.export.summary.digest import Digest, Entry, Section, counted, one_line
+from rejoinder.export.summary.digest import Digest, Entry, Section, counted, one_line, unmet
 from rejoinder.insight.sides.checks import ENOUGH
 from rejoinder.thread.statements import CAMPS, Count, Estimate, Statement
 
@@ -17,6 +17,9 @@ def with_sides(digest: Digest, sections: list[Section], quotes: int) -> list[Sec
     sides = [_section(digest, statement, quotes) for statement in insight.statements if statement.count]
     if not sides and insight.divisive and digest.thread.mined:
         offers = [Entry(digest.said(claim), []) for claim in insight.divisive]
+        shown = [said for section in sections for entry in section.entries for said in (entry.lead, *entry.under)]
+        # The advice needs one example, even if the reader has met them all.
+        offers = unmet(offers, shown, len(offers)) or offers[:1]
         advice = 'To count the people for and against one of these, or a sentence of your own, add --statement "…"'
         sides = [Section("sides", "Claims that divide people", offers, [advice])]
     place = sum(section.kind == "themes" for section in sections)
