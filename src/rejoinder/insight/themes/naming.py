@@ -24,8 +24,8 @@ READ_POSTS = 25
 SCORED = 40
 SHORTLIST = 10
 MOST_PHRASES = 3
-# A further phrase must add this share of what the first gave.
-WORTH_ADDING = 0.05
+# A further phrase must add this share of what the first gave, and more if it is the third and one person's.
+WORTH_ADDING, WORTH_A_THIRD = 0.05, 0.16
 # What a post counts for once the name is about it, and toward a phrase that it may be alone in using.
 AGAIN, SOURCE = 0.5, 0.4
 # What a phrase is still worth if only one person put its words together, if it has one person's unknown word, which
@@ -99,10 +99,13 @@ class Namer:
         worth = (np.exp(odds) * reads.clip(0.001)) ** 0.6
         for row, text in enumerate(map(str.lower, found.texts)):
             rarest = max(map(rarity, text.split()))
-            worth[row] *= found.own[row] ** 0.4 * (rarest + 0.01) ** 0.5
-            worth[row] *= 1 if found.is_term(row) else UNATTESTED
-            worth[row] *= STRAY if rarest == 1 and found.people[row] == 1 else 1
-            worth[row] *= REPEATED if text in taken or self.title.issuperset(found.phrases[row].stems) else 1
+            worth[row] *= (
+                found.own[row] ** 0.4
+                * (rarest + 0.01) ** 0.5
+                * (1 if found.is_term(row) else UNATTESTED)
+                * (STRAY if rarest == 1 and found.people[row] == 1 else 1)
+                * (REPEATED if text in taken or self.title.issuperset(found.phrases[row].stems) else 1)
+            )
         return worth, reads
 
     def _bearing(self, found: Candidates, posts: Sequence[Post]) -> Vectors:
@@ -133,9 +136,10 @@ class Namer:
             inside.update(self._stems(post.text))
             for it in self._stems(post.text):
                 branches[it].add(top[post.id])
-                leading[it] += weight[post.id] if post.parent not in ids else 0
+            if post.parent not in ids:
+                leading.update(dict.fromkeys(self._stems(post.text), weight[post.id]))
             for place, phrase in enumerate(phrases(post.text, self.language)):
-                if self.authors.isdisjoint(word.lower() for word in phrase.words):
+                if self.authors.isdisjoint(map(str.lower, phrase.words)):
                     found[phrase.stems].append((phrase, post, place))
 
         if self.language:
@@ -143,13 +147,12 @@ class Namer:
             repeated = {stems: uses for stems, uses in found.items() if len(stems) == 1 or len(uses) > 1}
             found = defaultdict(list, repeated)
 
-        def own(it: str) -> float:
-            return inside[it] / (max(self.uses[it], inside[it]) + 1)
+        own = {it: count / (max(self.uses[it], count) + 1) for it, count in inside.items()}
 
         def promise(stems: tuple[str, ...]) -> float:
             rare = rarity(found[stems][0][0].words[-1].lower())
             return float(
-                sum(inside[it] * own(it) for it in stems) / len(stems) ** 0.5 * len(found[stems]) ** 0.3 * rare**0.5
+                sum(inside[it] * own[it] for it in stems) / len(stems) ** 0.5 * len(found[stems]) ** 0.3 * rare**0.5
             )
 
         chosen, rows, texts = [], [], []
@@ -163,7 +166,7 @@ class Namer:
                 (
                     inside[it] / len(posts),
                     log1p(inside[it]),
-                    own(it),
+                    own[it],
                     self.uses[it] / self.size,
                     log1p(len(branches[it])),
                     leading[it] / len(posts),
@@ -202,7 +205,7 @@ class Namer:
         kinds = _KINDS[[[CLASSES.index(it.classes[place]) for place in (0, 1, -2, -1)] for it in chosen]]
         features = np.column_stack([rows, likeness, likeness - likeness.max(0), kinds.reshape(len(chosen), -1)])
         people = [len({voice(post) for _, post, _ in found[it.stems]}) for it in chosen]
-        owns = [max(map(own, it.stems)) for it in chosen]
+        owns = [max(own[it] for it in phrase.stems) for phrase in chosen]
         return Candidates(chosen, texts, vectors * (self.language is None), features, people, owns)
 
     def _stems(self, text: str) -> set[str]:
@@ -215,10 +218,12 @@ def _covering(found: Candidates, worth: Vectors, reads: Vectors, bearing: Vector
     """The rows of the phrases that between them say most about the most posts, no two with a word in common."""
     roots = [{word[:ROOT_LETTERS] for it in phrase.stems for word in it.split("-")} for phrase in found.phrases]
     rows: list[int] = []
-    wanting, least = np.ones(bearing.shape[1]), 0.0
-    while len(rows) < MOST_PHRASES and (gains := worth * (bearing * wanting).sum(1)).max() > least:
+    wanting, first = np.ones(bearing.shape[1]), 0.0
+    while len(rows) < MOST_PHRASES and (gains := worth * (bearing * wanting).sum(1)).max() > WORTH_ADDING * first:
         row = int(gains.argmax())
-        least = least or WORTH_ADDING * gains[row]
+        if len(rows) > 1 and found.people[row] == 1 and gains[row] < WORTH_A_THIRD * first:
+            break
+        first = first or gains[row]
         wanting *= 1 - (1 - AGAIN) * bearing[row]
         rows.append(_in_full(found, row, worth, reads))
         worth = worth * [it.isdisjoint(roots[rows[-1]]) for it in roots]
