@@ -46,7 +46,6 @@ class Embedding:
 
 
 @lru_cache(50_000)
-@lru_cache(50_000)
 def rarity(word: str) -> float:
     """About 0 for the commonest words, and 1 for one that the table lacks."""
     rows = shipped().rows
