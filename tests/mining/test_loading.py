@@ -1,7 +1,11 @@
 import json
+import subprocess
+from pathlib import Path
 
 import pytest
 
+import rejoinder
+from rejoinder.demo import demo_thread
 from rejoinder.errors import ModelError
 from rejoinder.mining.loading import MANIFEST, SHIPPED, load_model, remove_manifest
 
@@ -14,7 +18,7 @@ def copy_but(folder, name, content):
     return folder
 
 
-@pytest.mark.parametrize("name", ["encoder.onnx", "tokenizer.json", "scorer.json"])
+@pytest.mark.parametrize("name", ["lower.onnx", "side.onnx", "tokenizer.json", "scorer.json"])
 def test_a_half_copied_file(tmp_path, name):
     with pytest.raises(ModelError, match="damaged"):
         load_model(copy_but(tmp_path, name, (SHIPPED / name).read_bytes()[:999]))
@@ -42,3 +46,18 @@ def test_a_folder_that_is_being_rewritten_is_no_model(tmp_path):
     remove_manifest(copy_but(tmp_path, MANIFEST, (SHIPPED / MANIFEST).read_bytes()))
     with pytest.raises(ModelError, match="has no readable"):
         load_model(tmp_path)
+
+
+def test_a_version_1_folder_still_mines_and_leaves_sides_to_the_shipped_model(tmp_path, miner):
+    for name in ("encoder.onnx", "model.json", "scorer.json", "tokenizer.json"):
+        command = ["git", "show", f"74dece6:src/rejoinder/mining/default/weights/{name}"]
+        shown = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True)
+        if shown.returncode:
+            pytest.skip("the first release is not in this clone's history")
+        (tmp_path / name).write_bytes(shown.stdout)
+    old, tree = rejoinder.Miner(tmp_path), rejoinder.Tree(demo_thread())
+    mined = old.mine(tree.thread)
+    assert mined.mined.hash == "cab9fa52db87d75e"
+    assert mined.links and {post.polarity for post in mined.posts} >= {"support", "attack"}
+    question = tree, tree.thread.posts[1], "Late fees should be abolished."
+    assert old.model.side(*question) == miner.model.side(*question)

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from threading import Event
 
 import pytest
 from hypothesis import given, settings
@@ -225,3 +226,25 @@ def test_arguments_of_the_wrong_shape_are_refused(miner):
 
 def test_a_run_with_no_layers_does_not_pass_for_a_full_one(miner):
     assert rejoinder.Miner(miner.model, layers=()).provenance.settings == {"layers": []}
+
+
+def test_abandoned_work_stops_between_the_windows_of_a_long_post(miner, monkeypatch):
+    """Ctrl-C unwinds the stream in the same way."""
+    began, passes, reply = Event(), [], miner.model.encoder.reply
+
+    def counted(layout, one):
+        passes.append(len(layout.passes))
+        began.set()
+        return reply(layout, one)
+
+    def interrupted():
+        yield rejoinder.Thread(id="long", posts=[rejoinder.Post(id="1", parent=None, text="We need trams. " * 20_000)])
+        began.wait()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(miner.model.encoder, "reply", counted)
+    own = rejoinder.Miner(miner.model, workers=1)
+    with pytest.raises(KeyboardInterrupt):
+        list(own.pipe(interrupted()))
+    own.mine(rejoinder.Thread(id="next", posts=[rejoinder.Post(id="1", parent=None, text="We need trams.")]))
+    assert len(passes) < passes[0] / 10

@@ -2,6 +2,7 @@ import json
 import random
 from dataclasses import replace
 
+import numpy as np
 import onnx
 import pytest
 import torch
@@ -11,19 +12,22 @@ from transformers import DebertaV2Config, DebertaV2ForSequenceClassification, Pr
 import rejoinder
 from rejoinder.errors import InputError
 from rejoinder.evaluation import blind, score
-from rejoinder.mining.default.model import ENCODER, cpu_encoder
-from rejoinder.mining.default.passes import Pass
+from rejoinder.mining.default.encoder import cpu_encoder
+from rejoinder.mining.default.passes import Pass, lay_out, side_pass
 from rejoinder.mining.default.unpack import unpack
-from rejoinder.thread import parse
-from rejoinder.training.default import curriculum, recipe, scorer
+from rejoinder.mining.loading import SHIPPED
+from rejoinder.thread import Tree, parse
+from rejoinder.training.default import curriculum, link_fitting, recipe
 from rejoinder.training.default.graph import to_onnx
 from rejoinder.training.default.pretrained import from_hub, pruned_tokenizer
+from rejoinder.training.default.student import with_sides, without_sides
 from rejoinder.training.gathering import gather
 from rejoinder.training.job import Job
 from rejoinder.training.loop import Schedule
 
 THINGS = ["cars", "trams", "bikes", "taxes", "parks", "schools"]
 OPENERS = {"support": "Yes they are good.", "attack": "No they are bad.", "neutral": "Maybe they are new."}
+SIDES = {"support": "for", "attack": "against", "neutral": "neither"}
 OTHER_WORDS = "Yes No Maybe they are good bad new We need Because cost money Cheers all"
 WORDS = [*THINGS, *OTHER_WORDS.split()]
 
@@ -46,7 +50,9 @@ def toy_thread(number):
         {"id": "claim", "post": "2", "start": 0, "end": len(claim), "role": "claim"},
         {"id": "reason", "post": "2", "start": len(claim) + 1, "end": len(f"{claim} {reason}"), "role": "premise"},
     ]
-    return parse({"id": f"toy-{number}", "posts": posts, "units": units, "links": links})
+    statement = {"text": "they are good.", "opposite": "they are bad.", SIDES[polarity]: ["2"]}
+    labels = {"units": units, "links": links, "insight": {"statements": [statement]}}
+    return parse({"id": f"toy-{number}", "posts": posts, **labels})
 
 
 @pytest.fixture(scope="module")
@@ -82,10 +88,10 @@ def built(tiny_base, tmp_path_factory):
     out = tmp_path_factory.mktemp("model")
     job = Job(out, {"toy": threads[:30]}, {"dev": threads[30:45]}, {"more": threads[45:]}, tiny_base, tiny_base)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(recipe, "TEACHER", Schedule(60, 3e-3, 512))
+        patch.setattr(recipe, "TEACHER", Schedule(60, 1e-2, 512))
         patch.setattr(recipe, "STUDENT", Schedule(30, 5e-3, 512))
         patch.setattr(recipe, "INNER", 48)
-        patch.setattr(scorer, "STEPS", 60)
+        patch.setattr(link_fitting, "STEPS", 60)
         recipe.train(job)
         yield job
 
@@ -97,17 +103,62 @@ def test_the_network_starts_out_computing_what_the_base_model_does(tiny_base):
     assert torch.allclose(network(ids, torch.zeros_like(ids))[0], expected, atol=0.01)
 
 
+def test_a_stack_for_sides_leaves_replies_as_they_were_and_comes_off_again(tiny_base, tmp_path):
+    plain = from_hub(tiny_base, pruned_tokenizer(tiny_base, []), rows=64).eval()
+    ids, marks = torch.tensor([[[1, 9, 7, 4, 2, 12, 15, 16, 17, 4, 2]], [[8, 1, 0, 0, 0, 5, 4, 4, 4, 4, 4]]]).int()
+    for name, graph in to_onnx(with_sides(plain)).items():
+        onnx.save(graph, tmp_path / name)
+    by_graph = cpu_encoder(tmp_path.joinpath, joint=True).reply(
+        None, Pass(ids[0].numpy(), marks[0].numpy(), None, None)
+    )
+    by_network = without_sides(unpack(tmp_path)).eval()(ids, marks)
+    for expected, first, second in zip(plain(ids, marks), by_graph, by_network, strict=True):
+        assert first == pytest.approx(expected[0].detach().numpy(), abs=0.25)
+        assert second.detach().numpy() == pytest.approx(expected.detach().numpy(), abs=0.25)
+
+
+def test_fine_tuning_on_sides_changes_no_other_layer(tmp_path, monkeypatch):
+    monkeypatch.setattr(recipe, "FINE_TUNING", Schedule(1, 1e-3, 256))
+    threads = [toy_thread(number) for number in range(4)]
+    recipe.train(Job(tmp_path, {"sides": [blind(it).model_copy(update={"insight": it.insight}) for it in threads]}))
+    before, after = unpack(SHIPPED).state_dict(), unpack(tmp_path).state_dict()
+    changed = {name.split(".")[0] for name in before if not torch.allclose(before[name], after[name], atol=1e-5)}
+    assert changed == {"side"}
+
+
 def test_a_distilled_model_learns_every_layer(built):
     gold = [toy_thread(number) for number in range(100, 130)]
     figures = score(gold, rejoinder.Miner(built.out).pipe(map(blind, gold)))
     assert min(figures[name] for name in ("polarity_f1", "span_f1", "claim_f1", "premise_f1", "graph_f1")) > 90, figures
 
 
-def test_the_graph_computes_what_the_network_does(built):
-    ids, marks = torch.tensor([[[1, 9, 7, 4, 2, 12, 15, 16, 17, 4, 2]], [[8, 1, 0, 0, 0, 5, 4, 4, 4, 4, 4]]]).int()
-    outputs = cpu_encoder(built.out / ENCODER)(Pass(ids[0].numpy(), marks[0].numpy(), None, None))
-    for got, expected in zip(outputs, unpack(built.out / ENCODER)(ids, marks), strict=True):
-        assert got == pytest.approx(expected[0].detach().numpy(), abs=0.25)
+def test_it_learns_sides_and_that_the_opposite_statement_swaps_them(built):
+    model = rejoinder.Miner(built.out).model
+    for tree in (Tree(toy_thread(number)) for number in range(100, 110)):
+        reply = tree.posts["2"]
+        side = list(SIDES).index(reply.polarity)
+        assert np.argmax(model.side(tree, reply, "they are good.")) == side
+        assert np.argmax(model.side(tree, reply, "they are bad.")) == [1, 0, 2][side]
+
+
+def test_the_graphs_compute_what_the_network_does(built):
+    model, network, tree = rejoinder.Miner(built.out).model, unpack(built.out), Tree(toy_thread(1))
+    for post in tree.walk():
+        layout, asked = lay_out(model.lexer, tree, post), side_pass(model.lexer, tree, post, "they are good.")
+        (one,) = layout.passes
+        logits, columns = network(torch.tensor(one.ids)[None], torch.tensor(one.marks)[None])
+        side, _ = network(torch.tensor(asked.ids)[None], torch.tensor(asked.marks)[None], asks_side=True)
+        got_logits, got_columns = model.encoder.reply(layout, one)
+        assert got_logits == pytest.approx(logits[0].detach().numpy(), abs=0.3)
+        assert got_columns[:-1] == pytest.approx(columns[0, :-1].detach().numpy(), abs=0.4)
+        assert model.encoder.side(asked) == pytest.approx(side[0].detach().numpy(), abs=0.3)
+
+
+def test_a_kept_adapter_gives_the_same_lessons_without_training(built, tmp_path):
+    again = replace(built, out=tmp_path, adapter=built.out / recipe.ADAPTER)
+    recipe._taught(again, curriculum.Curriculum(again, rejoinder.Miner(built.out).model.lexer.tokenizer))
+    assert [path.name for path in again.checkpoints.iterdir()] == [again.checkpoint("lessons.npy").name]
+    assert again.checkpoint("lessons.npy").read_bytes() == built.checkpoint("lessons.npy").read_bytes()
 
 
 def test_a_rerun_resumes_and_gives_the_same_model(built):
@@ -137,13 +188,14 @@ def test_fine_tuning_follows_a_persons_labels_and_ignores_predictions(built, tmp
 
 
 def test_changes_smaller_than_an_int8_step_survive_fine_tuning(built, tmp_path):
-    network = unpack(built.out / ENCODER)
-    weight = network.layers[1].up.weight.data
+    network = unpack(built.out)
+    weight = network.reply.layers[0].up.weight.data
     before = weight.clone()
     change = 0.2 * weight.abs().amax(1, keepdim=True) / 63 * torch.randn(weight.shape, generator=torch.manual_seed(0))
     weight += change
-    onnx.save(to_onnx(network, dithered=True), tmp_path / ENCODER)
-    kept = unpack(tmp_path / ENCODER).layers[1].up.weight.data - before
+    for name, graph in to_onnx(network, dithered=True).items():
+        onnx.save(graph, tmp_path / name)
+    kept = unpack(tmp_path).reply.layers[0].up.weight.data - before
     assert float((kept * change).sum() / change.square().sum()) == pytest.approx(1, abs=0.2)
 
 
@@ -174,9 +226,9 @@ def test_training_refuses_threads_without_true_labels_and_a_folder_of_other_file
     assert "holds other files" in cli("train", tmp_path / "plain.jsonl", "-o", tmp_path).stderr
 
 
-def test_a_teacher_is_refused_where_it_would_go_unused(tmp_path):
+def test_a_teacher_is_refused_where_it_would_go_unused(built, tmp_path):
     with pytest.raises(InputError, match="--teacher is for building"):
-        recipe.train(Job(tmp_path, {"toy": [toy_thread(1)]}, teacher="larger"))
+        recipe.train(Job(tmp_path, {"toy": [toy_thread(1)]}, base=str(built.out), teacher="larger"))
 
 
 def test_labels_on_empty_replies_are_refused(tmp_path):

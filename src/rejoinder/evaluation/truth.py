@@ -1,7 +1,6 @@
 """Telling the truth in a thread from predictions, and hiding it from the system that is measured."""
 
 from collections.abc import Collection
-from typing import Any
 
 from rejoinder.mining.labelling import set_verdict
 from rejoinder.mining.protocols import Verdict
@@ -26,10 +25,9 @@ def true_units(thread: Thread) -> list[Unit]:
     return [unit for unit in thread.units if is_truth(unit) or unit.unlinked or unit.id in ends]
 
 
-def true_statements(thread: Thread) -> list[dict[str, Any]]:
-    """The statements whose sides came with a corpus or from a person."""
-    statements = thread.insight.model_dump(by_alias=True).get("statements", []) if thread.insight else []
-    return [statement for statement in statements if statement.get("by") in (None, PERSON)]
+def given_statements(thread: Thread) -> list[Statement]:
+    """The statements that no model has read: those with true sides, and bare texts."""
+    return [it for it in thread.insight.statements if it.by in (None, PERSON)] if thread.insight else []
 
 
 def true_sides(thread: Thread) -> list[Statement]:

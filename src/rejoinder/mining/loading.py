@@ -14,7 +14,7 @@ from rejoinder.mining.recipes import RECIPES
 
 SHIPPED = Path(__file__).parent / "default" / "weights"
 MANIFEST = "model.json"
-VERSION = 1
+VERSION = 2
 
 
 def load_model(folder: str | Path | None = None, device: str = "cpu") -> Model:
@@ -29,7 +29,7 @@ def load_model(folder: str | Path | None = None, device: str = "cpu") -> Model:
         module, version = RECIPES[manifest["recipe"]].model, manifest["version"]
     except (OSError, ValueError, KeyError, TypeError):
         raise ModelError(f"{folder} has no readable {MANIFEST}; name a folder made by `rejoinder train`") from None
-    if version != VERSION:
+    if version not in range(1, VERSION + 1):
         raise ModelError(f"the model in {folder} has version {version!r}; upgrade Rejoinder to run it")
     with needs_extra("train"):
         recipe = import_module(module)

@@ -9,11 +9,11 @@ from typing import Any
 from rejoinder.errors import InputError
 from rejoinder.evaluation.truth import (
     blind,
+    given_statements,
     group_of,
     has_structure,
     has_truth,
     true_replies,
-    true_statements,
     why_no_labels,
 )
 from rejoinder.mining.loading import MANIFEST
@@ -56,7 +56,7 @@ def _labelled(sources: Sequence[str], texts: dict[str, Thread]) -> Corpora:
     corpora = {}
     for source in sources:
         threads = _threads(source, texts)
-        corpora[source] = [thread for thread in threads if has_truth(thread) or true_statements(thread)]
+        corpora[source] = [thread for thread in threads if has_truth(thread) or given_statements(thread)]
         if not corpora[source]:
             raise InputError(f"{source} {why_no_labels(threads)}, or use --unlabelled")
         if not any(map(_has_labelled_text, corpora[source])):
@@ -65,7 +65,9 @@ def _labelled(sources: Sequence[str], texts: dict[str, Thread]) -> Corpora:
 
 
 def _has_labelled_text(thread: Thread) -> bool:
-    return bool(has_structure(thread) or true_statements(thread) or any(it.text.strip() for it in true_replies(thread)))
+    return bool(
+        has_structure(thread) or given_statements(thread) or any(it.text.strip() for it in true_replies(thread))
+    )
 
 
 def with_text(source: str, threads: Mapping[str, Thread]) -> list[Thread]:

@@ -19,7 +19,7 @@ Example = TypeVar("Example")
 Batch = dict[str, Tensor]
 
 CHECKPOINT_SECONDS = 300
-_SORTED_RUN = 4096
+_SORTED_RUN = 16384
 
 log = logging.getLogger(__name__)
 
@@ -40,18 +40,21 @@ class Batcher(Generic[Example]):
 
     length: Callable[[Example], int]
     collate: Callable[[Sequence[Example]], Batch]
+    kind: Callable[[Example], int] = lambda _: 0
+    """Examples of different kinds never share a batch."""
 
     def plan(self, examples: Sequence[Example], tokens: int, shuffle: random.Random | None = None) -> list[list[int]]:
         """Indices of the examples in batches of like length."""
-        lengths = [self.length(example) for example in examples]
+        keys = [(self.kind(example), self.length(example)) for example in examples]
         order = list(range(len(examples)))
         if shuffle:
             shuffle.shuffle(order)
         batches: list[list[int]] = []
         for start in range(0, len(order), _SORTED_RUN):
             batches.append([])
-            for index in sorted(order[start : start + _SORTED_RUN], key=lengths.__getitem__):
-                if batches[-1] and (len(batches[-1]) + 1) * lengths[index] > tokens:
+            for index in sorted(order[start : start + _SORTED_RUN], key=keys.__getitem__):
+                last, (kind, length) = batches[-1], keys[index]
+                if last and ((len(last) + 1) * length > tokens or keys[last[0]][0] != kind):
                     batches.append([])
                 batches[-1].append(index)
         if shuffle:
@@ -64,7 +67,7 @@ class Batcher(Generic[Example]):
             examples,  # type: ignore[arg-type]
             batch_sampler=plan,
             collate_fn=self.collate,
-            num_workers=3 if gpu else 0,
+            num_workers=6 if gpu else 0,
             pin_memory=gpu,
         )
         for batch in loader:

@@ -1,7 +1,9 @@
 """The links that a post's units could have, each described by the features that the link scorer reads."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +13,17 @@ from rejoinder.mining.algebra import product
 from rejoinder.mining.default.outputs import KEY, KIND, QUERY, TAG, Floats, softmax
 from rejoinder.mining.default.passes import Layout, Pass, rarity
 from rejoinder.mining.default.spans import claim_share
-from rejoinder.mining.default.tokens import Flags, Lexer, Tokens
+from rejoinder.mining.default.tokens import Flags, Ints, Lexer, Tokens
+from rejoinder.parallel import stop_if_abandoned
 from rejoinder.text.quotations import quotes
 from rejoinder.text.sentences import Span
 from rejoinder.thread import Post, Tree, Unit
 
 Indices = NDArray[np.intp]
+
+NEAR = 48
+"""How many units to either side, or from the parent's start, a link can reach without other evidence."""
+_START, _END = attrgetter("start"), attrgetter("end")
 
 
 class Candidates(NamedTuple):
@@ -33,22 +40,31 @@ class Candidates(NamedTuple):
 
 
 class _Block:
-    """Units of one post, with the unit that each of its tokens is in, or -1."""
+    """Some units of one post. Its cost does not depend on the length of the post."""
 
     def __init__(self, level: int, tokens: Tokens, units: Sequence[Unit]) -> None:
         self.level, self.tokens, self.units = level, tokens, list(units)
-        self.starts = np.array([unit.start for unit in units], int)
-        self.ends = np.array([unit.end for unit in units], int)
-        owner = self.ends.searchsorted(tokens.starts, "right")
-        self.owner: Indices = np.where(np.append(self.starts, np.inf)[owner] < tokens.ends, owner, -1)
-        self.first = np.minimum(tokens.ends.searchsorted(self.starts, "right"), max(len(tokens.ids) - 1, 0))
-        self.size = np.bincount(self.owner + 1, minlength=len(units) + 1)[1:]
+        self.starts = np.array([unit.start for unit in units], np.int32)
+        self.ends = np.array([unit.end for unit in units], np.int32)
+        first, last = tokens.ends.searchsorted(self.starts, "right"), tokens.starts.searchsorted(self.ends)
+        self.first = np.minimum(first, max(len(tokens.ids) - 1, 0))
+        # A token that two units share belongs to the first.
+        first[1:] = np.maximum(first[1:], last[:-1])
+        self.size = (last - first).clip(0)
+        self._owners = np.repeat(np.arange(len(units)), self.size)
+        self._ids = tokens.ids[np.arange(len(self._owners)) + (first - self.size.cumsum() + self.size)[self._owners]]
 
-    def bags(self, vocabulary: NDArray[np.int32]) -> Floats:
+    def owner(self, places: slice | Ints) -> Indices:
+        """The unit that each of these tokens is in, or -1."""
+        owner = self.ends.searchsorted(self.tokens.starts[places], "right")
+        return np.where(np.append(self.starts, np.inf)[owner] < self.tokens.ends[places], owner, -1)
+
+    def bags(self, vocabulary: Ints) -> Floats:
         """For each unit, the rarity of each token of `vocabulary` that it has, scaled by its length."""
         bags = np.zeros((len(self.units), len(vocabulary)), np.float32)
-        shared = np.isin(self.tokens.ids, vocabulary) & (self.owner >= 0)
-        bags[self.owner[shared], vocabulary.searchsorted(self.tokens.ids[shared])] = rarity(self.tokens.ids[shared])
+        places = vocabulary.searchsorted(self._ids)
+        shared = np.append(vocabulary, -1)[places] == self._ids
+        bags[self._owners[shared], places[shared]] = rarity(self._ids[shared])
         scaled: Floats = bags / np.sqrt(self.size + 4, dtype=np.float32)[:, None]
         return scaled
 
@@ -63,41 +79,61 @@ def candidates(
     units: Mapping[str, Sequence[Unit]],
 ) -> Iterator[Candidates]:
     """Targets are the post's own units, its parent's, those that it quotes from its grandparent, and the main claim."""
-    own = _Block(0, layout.tokens, units[post.id])
-    quoted = _quoted_units(tree, post, layout, units)
-    blocks = [own]
+    own, quoted = units[post.id], _quoted_units(tree, post, layout, units)
     above = list(islice(tree.ancestors(post), 2))
     if above and tree.root.id not in (ancestor.id for ancestor in above):
         above.append(tree.root)
-    every_quoted = set().union(*quoted)
-    for level, ancestor in enumerate(above, 1):
-        near = [
-            unit for unit in units[ancestor.id] if level == 1 or unit.role == "main_claim" or unit.id in every_quoted
-        ]
-        if near:
-            blocks.append(_Block(level, lexer.tokens(ancestor.text), near))
+    main = [place for place, unit in enumerate(units[tree.root.id]) if unit.role == "main_claim"]
+    firsts = layout.tokens.ends.searchsorted([unit.start for unit in own], "right").clip(max=len(layout.quoted) - 1)
     for one, outputs in zip(layout.passes, columns, strict=True):
-        in_window = np.flatnonzero((own.first >= one.window.start) & (own.first < one.window.stop))
-        if chosen := [place for place in in_window.tolist() if own.units[place].role != "main_claim"]:
-            yield _describe(np.array(chosen), blocks, one, outputs, polarity, [quoted[place] for place in chosen])
+        stop_if_abandoned()
+        start, end = firsts.searchsorted([one.window.start, one.window.stop]).tolist()
+        if not (chosen := [place for place in range(start, end) if own[place].role != "main_claim"]):
+            continue
+        near = sorted({*range(max(start - NEAR, 0), min(end + NEAR, len(own))), *([] if above else main)})
+        blocks = [_Block(0, layout.tokens, [own[place] for place in near])]
+        repeated = [quoted[place] for place in chosen]
+        for level, ancestor in enumerate(above, 1):
+            theirs = units[ancestor.id]
+            places = {place for each in repeated for place in each.get(ancestor.id, ())}
+            places.update(main if ancestor is tree.root else ())
+            if level == 1:
+                places.update(range(min(2 * NEAR, len(theirs))), _in_context(layout.parent, one, theirs))
+            if places:
+                blocks.append(_Block(level, lexer.tokens(ancestor.text), [theirs[place] for place in sorted(places)]))
+        ids = [{units[name][place].id for name, places in each.items() for place in places} for each in repeated]
+        yield _describe(np.searchsorted(near, chosen), blocks, one, outputs, polarity, ids)
 
 
-def _quoted_units(tree: Tree, post: Post, layout: Layout, units: Mapping[str, Sequence[Unit]]) -> list[set[str]]:
-    """For each of the post's units, the units that the nearest quotation above it repeats."""
-    origins: dict[Span, list[str]] = {quote.span: [] for quote in layout.quotes}
+def _overlapping(units: Sequence[Unit], start: int, end: int) -> range:
+    return range(bisect_right(units, start, key=_END), bisect_left(units, end, key=_START))
+
+
+def _in_context(parent: Tokens, one: Pass, units: Sequence[Unit]) -> Iterator[int]:
+    """In a parent with many units, those that the pass shows."""
+    for token in one.context if len(units) > 2 * NEAR else ():
+        yield from _overlapping(units, parent.starts[token], parent.ends[token])
+
+
+def _quoted_units(
+    tree: Tree, post: Post, layout: Layout, units: Mapping[str, Sequence[Unit]]
+) -> list[dict[str, set[int]]]:
+    """For each of the post's units, the units that the nearest quotation above it repeats, by post and place."""
+    origins: dict[Span, tuple[str, range] | None] = {quote.span: None for quote in layout.quotes}
     for ancestor in islice(tree.ancestors(post), 2):
         if not all(origins.values()):
-            for span, origin in quotes(post.text, ancestor.text):
-                if origin and origins.get(span) == []:
-                    origins[span] = [unit.id for unit in units[ancestor.id] if origin.overlap(unit.start, unit.end)]
+            for span, origin in layout.quotes if ancestor.id == post.parent else quotes(post.text, ancestor.text):
+                if origin and not origins.get(span, True) and (places := _overlapping(units[ancestor.id], *origin)):
+                    origins[span] = ancestor.id, places
     waiting = list(reversed(origins.items()))
-    current: set[str] = set()
+    current: dict[str, set[int]] = {}
     found = []
     for unit in units[post.id]:
         if waiting and waiting[-1][0].start < unit.start:
-            current = set()
+            current = {}
             while waiting and waiting[-1][0].start < unit.start:
-                current.update(waiting.pop()[1])
+                if repeats := waiting.pop()[1]:
+                    current.setdefault(repeats[0], set()).update(repeats[1][:NEAR])
         found.append(current)
     return found
 
@@ -122,14 +158,15 @@ def _describe(
     allowed = (level != 0) | (place != source)
 
     # Each source's tokens vote, through the pointer, for the tokens of the pass.
-    members = (own.owner[one.window] == source).astype(np.float32)
+    owners = own.owner(one.window)
+    members = (owners == source).astype(np.float32)
     members /= np.maximum(members.sum(1, keepdims=True), 1)
     votes = product(members, softmax(product(outputs[one.own, QUERY], outputs[:, KEY].T)))
     target_at = np.full(len(one.ids), -1)
-    target_at[one.own] = own.owner[one.window]
+    target_at[one.own] = owners
     target_at[len(one.context) + 1] = len(targets)
     if len(blocks) > 1 and blocks[1].level == 1:
-        owner = blocks[1].owner[one.context]
+        owner = blocks[1].owner(one.context)
         target_at[1 : len(one.context) + 1] = np.where(owner < 0, -1, owner + len(own.units))
     holds = (target_at[:, None] == np.arange(len(targets) + 1)).astype(np.float32)
     mass, seen = product(votes, holds) * allowed, holds.sum(0, keepdims=True)
@@ -148,7 +185,7 @@ def _describe(
         claims_before[own_place] - claims_before[source] - is_claim[source],
         claims_before[source] - claims_before[own_place] - is_claim[own_place],
     ).clip(0)
-    line, sentence = np.cumsum(own.tokens.opens_line)[own.first], own.tokens.sentence[own.first]
+    line, sentence = own.tokens.line[own.first], own.tokens.sentence[own.first]
     nearest = within & (place == _nearest_claim(role[0, : len(own.units)])[source]) & ~is_claim[source]
     tags = softmax(outputs[one.own, TAG])
     features = [

@@ -78,7 +78,8 @@ def _choices(window: Candidates, scorer: Scorer, parent: str | None) -> Iterator
         columns += [int(np.where(among, scores[row], -1).argmax()) for among in (in_parent, quoted) if among.any()]
         quotation = tuple(window.targets[column].id for column in np.flatnonzero(quoted))
         for column in dict.fromkeys(columns):
-            choice = _Choice(float(scores[row, column]), source, window.targets[column], logits[row, column, 1:])
+            kinds = logits[row, column, 1:].copy()  # A view would keep the whole window in memory.
+            choice = _Choice(float(scores[row, column]), source, window.targets[column], kinds)
             yield choice, quotation if quoted[column] else ()
 
 

@@ -1,12 +1,11 @@
 """The default model behind the mining protocols."""
 
 import json
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -14,26 +13,30 @@ from tokenizers import Tokenizer
 from rejoinder.errors import ModelError
 from rejoinder.extras import needs_extra
 from rejoinder.mining.default.candidates import Candidates, candidates
+from rejoinder.mining.default.encoder import GRAPHS, PLAIN, Encoder, PlainEncoder, SideEncoder, cpu_encoder, cpu_graph
 from rejoinder.mining.default.links import Scorer, Thresholds, choose_links
 from rejoinder.mining.default.outputs import TAG, Floats, softmax
-from rejoinder.mining.default.passes import Layout, Pass, lay_out
-from rejoinder.mining.default.spans import Leanings, find_units
+from rejoinder.mining.default.passes import Layout, lay_out, side_pass
+from rejoinder.mining.default.spans import TagBiases, find_units
 from rejoinder.mining.default.tokens import Lexer
-from rejoinder.mining.loading import model_hash
+from rejoinder.mining.loading import load_model, model_hash
 from rejoinder.mining.obstacles import EnglishOnly
 from rejoinder.mining.protocols import Verdict
-from rejoinder.thread import POLARITIES, Link, Post, Thread, Tree, Unit, unit_id
+from rejoinder.parallel import stop_if_abandoned
+from rejoinder.thread import POLARITIES, Link, Post, Tree, Unit, unit_id
 
-ENCODER, TOKENIZER, SCORER = FILES = "encoder.onnx", "tokenizer.json", "scorer.json"
-SETTINGS = "calibration", "leanings", "thresholds"
-
-Encoder = Callable[[Pass], tuple[Floats, Floats]]
-"""From a pass to its polarity logits and each token's columns."""
+TOKENIZER, SCORER = "tokenizer.json", "scorer.json"
+FILES = *GRAPHS, TOKENIZER, SCORER
+SETTINGS = "calibration", "tag_biases", "thresholds", "side_calibration", "joint"
+_VERSION_1 = (PLAIN, TOKENIZER, SCORER), ("calibration", "leanings", "thresholds")
 
 
 class Calibration(NamedTuple):
     temperature: float = 1.0
     bias: Sequence[float] = (0.0, 0.0, 0.0)
+
+    def scores(self, logits: Floats) -> Floats:
+        return softmax(logits / self.temperature + self.bias)
 
 
 @dataclass
@@ -41,24 +44,37 @@ class DefaultModel(EnglishOnly):
     name: str
     hash: str
     lexer: Lexer
-    encode: Encoder
+    encoder: Encoder
     scorer: Scorer
     calibration: Calibration = field(default_factory=Calibration)
-    leanings: Leanings = field(default_factory=Leanings)
+    tag_biases: TagBiases = field(default_factory=TagBiases)
     thresholds: Thresholds = field(default_factory=Thresholds)
+    side_calibration: Calibration = field(default_factory=Calibration)
     # A link can reach the grandparent's units, which depend on the authors of the two posts above that.
     reach: int = 4
 
     def read(self, tree: Tree, post: Post) -> "DefaultReading":
         layout = lay_out(self.lexer, tree, post)
-        logits, columns = zip(*map(self.encode, layout.passes), strict=True)
+        outputs = []
+        for one in layout.passes:
+            stop_if_abandoned()
+            outputs.append(self.encoder.reply(layout, one))
+        logits, columns = zip(*outputs, strict=True)
         return DefaultReading(self, tree, post, layout, logits, columns)
 
     def side(self, tree: Tree, post: Post, statement: str) -> tuple[float, float, float]:
-        """The chances that the post is for the statement, against it, or neither: its polarity as a reply to it."""
-        posts = [Post(id="statement", parent=None, text=statement), Post(id="post", parent="statement", text=post.text)]
-        pro, con, neither = DefaultModel.read(self, Tree(Thread(id="pair", posts=posts)), posts[1]).scores.tolist()
+        """The chances that the post is for the statement, against it, or neither."""
+        if not isinstance(self.encoder, SideEncoder):
+            return _shipped().side(tree, post, statement)
+        logits = self.encoder.side(side_pass(self.lexer, tree, post, statement))
+        pro, con, neither = self.side_calibration.scores(logits).tolist()
         return pro, con, neither
+
+
+@cache
+def _shipped() -> DefaultModel:
+    """Reads sides for the models of version 1, which learned none."""
+    return cast(DefaultModel, load_model())
 
 
 @dataclass
@@ -79,7 +95,7 @@ class DefaultReading:
 
     @cached_property
     def scores(self) -> Floats:
-        return softmax(self.logits / self.model.calibration.temperature + self.model.calibration.bias)
+        return self.model.calibration.scores(self.logits)
 
     def polarity(self) -> Verdict:
         scores = {polarity: round(float(score), 3) for polarity, score in zip(POLARITIES, self.scores, strict=True)}
@@ -94,7 +110,7 @@ class DefaultReading:
         return [
             Unit(id=unit_id(post, start, end), post=post, start=start, end=end, role=role, score=score, by=by)
             for start, end, role, score in find_units(
-                self.post.text, self.layout, softmax(tags), self.model.leanings, takes_side
+                self.post.text, self.layout, softmax(tags), self.model.tag_biases, takes_side
             )
         ]
 
@@ -109,42 +125,27 @@ class DefaultReading:
 
 
 def load(folder: Path, manifest: dict[str, Any], device: str) -> DefaultModel:
+    files, names = _VERSION_1 if manifest["version"] == 1 else (FILES, SETTINGS)
+    settings = {name: manifest[name] for name in names}
     # Mined threads record the hash, so it must be true of the files that ran.
-    if model_hash((folder / name for name in FILES), {name: manifest[name] for name in SETTINGS}) != manifest["hash"]:
+    if model_hash((folder / name for name in files), settings) != manifest["hash"]:
         raise ModelError(f"the model in {folder} is damaged or was edited; copy or train it again")
-    if device == "cuda":
-        with needs_extra("train"):
-            from rejoinder.mining.default.cuda import cuda_encoder
-        encode = cuda_encoder(folder / ENCODER)
-    else:
-        encode = cpu_encoder(folder / ENCODER)
+    kinds = Calibration, TagBiases, Thresholds, Calibration
     return DefaultModel(
         manifest["name"],
         manifest["hash"],
         Lexer(Tokenizer.from_file(str(folder / TOKENIZER))),
-        encode,
+        _encoder(folder, manifest, device),
         Scorer(*(np.array(part, np.float32) for part in json.loads((folder / SCORER).read_bytes()))),
-        Calibration(**manifest["calibration"]),
-        Leanings(**manifest["leanings"]),
-        Thresholds(**manifest["thresholds"]),
+        *(kind(**values) for kind, values in zip(kinds, settings.values(), strict=False)),
     )
 
 
-def cpu_encoder(path: Path) -> Encoder:
-    """Runs one pass at a time on the caller's core: no padding, and int8 scales that depend on that pass alone."""
-    # Unless this is set before the import, the runtime starts sending usage data to its makers.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    # The graph is fused already, and the optimiser would swap in a layer norm that is eight times slower.
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.enable_mem_pattern = False
-    session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-
-    def encode(one: Pass) -> tuple[Floats, Floats]:
-        logits, columns = session.run(None, {"ids": one.ids[None], "marks": one.marks[None]})
-        return logits[0], columns[0]
-
-    return encode
+def _encoder(folder: Path, manifest: dict[str, Any], device: str) -> Encoder:
+    if device == "cuda":
+        with needs_extra("train"):
+            from rejoinder.mining.default.cuda import cuda_encoder
+        return cuda_encoder(folder)
+    if manifest["version"] == 1:
+        return PlainEncoder(cpu_graph(folder / PLAIN))
+    return cpu_encoder(folder.joinpath, manifest["joint"])

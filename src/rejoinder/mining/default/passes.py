@@ -1,7 +1,9 @@
-"""The encoder's inputs: each window of a post, beside the part of its parent that it most likely answers."""
+"""The encoder's inputs: a window of a post beside the part of its parent that it answers, or beside a statement."""
 
+from collections import deque
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +17,11 @@ WINDOW = 288
 CONTEXT = (64, 160)
 """A window is given as many of its parent's tokens as it has itself, within these bounds."""
 LONGEST = CONTEXT[1] + WINDOW + 3
+SIDE_CONTEXT, SIDE_POST, SIDE_STATEMENT = 48, 128, 96
+"""The most tokens of the parent, the post and the statement that a side is read from."""
+_AS_REPLY = 96
+_SEARCHED = 4096
+"""How far into a text an excerpt is looked for, quotations aside, so that its cost has a bound."""
 
 # Each token's mark is the sum of those that apply. The first token's mark is its situation.
 OPENS_LINE, QUOTED, OWN = 1, 2, 4
@@ -27,6 +34,8 @@ class Situation(IntEnum):
     TO_SELF = 11
     ANSWERS_BACK = 12
     BY_OPENER = 13
+    STATEMENT = 14
+    STATEMENT_OPENS_LINE = 15
 
 
 MARKS = max(Situation) + 1
@@ -48,6 +57,15 @@ class Pass(NamedTuple):
         return slice(len(self.context) + 2, len(self.ids) - 1)
 
 
+class SidePass(NamedTuple):
+    """`[CLS] context [SEP] excerpt [SEP] statement [SEP]`"""
+
+    ids: Ints
+    marks: Ints
+    parts: list[tuple[Tokens, Ints]]
+    """The parent, the post and the statement, each with which of its tokens are in the pass."""
+
+
 class Layout(NamedTuple):
     """A post made ready for the encoder."""
 
@@ -63,21 +81,21 @@ def lay_out(lexer: Lexer, tree: Tree, post: Post) -> Layout:
     parent_text = above.text if above else ""
     tokens, parent = lexer.tokens(post.text), lexer.tokens(parent_text)
     found = quotes(post.text, parent_text)
-    quoted = np.zeros(len(tokens.ids), bool)
-    for quote in found:
-        quoted[tokens.within(*quote.span)] = True
+    quoted = _quoted(tokens, found)
     marks = OWN + QUOTED * quoted + OPENS_LINE * tokens.opens_line
     passes = []
-    for window in _windows(tokens):
+    waiting = deque(quote for quote in found if quote.origin)
+    for window in windows(tokens):
         start, end = (tokens.starts[window.start], tokens.ends[window.stop - 1]) if window.stop else (0, 0)
+        while waiting and waiting[0].span.end <= start:
+            waiting.popleft()
         answered = np.zeros(len(parent.ids), bool)
-        for quote in found:
-            if quote.origin and quote.span.overlap(start, end):
-                answered[parent.within(*quote.origin)] = True
-        context = _context(parent, tokens.ids[window], answered)
-        after_gap = np.diff(context, prepend=-1) > 1
-        context_marks = QUOTED * answered[context] + OPENS_LINE * (parent.opens_line[context] | after_gap)
+        for quote in takewhile(lambda quote: quote.span.start < end, waiting):  # noqa: B023
+            answered[parent.within(*quote.origin or (0, 0))] = True
+        budget = min(max(window.stop - window.start, CONTEXT[0]), CONTEXT[1])
+        context = _excerpt(parent, tokens.ids[window], answered, budget)
         situation = Situation.LATER_WINDOW if window.start else _situation(tree, post)
+        context_marks = QUOTED * answered[context] + _line_marks(parent, context)
         passes.append(
             Pass(
                 ids=np.concatenate([[CLS], parent.ids[context], [SEP], tokens.ids[window], [SEP]], dtype=np.int32),
@@ -87,6 +105,39 @@ def lay_out(lexer: Lexer, tree: Tree, post: Post) -> Layout:
             )
         )
     return Layout(tokens, parent, found, quoted, passes)
+
+
+def side_pass(lexer: Lexer, tree: Tree, post: Post, statement: str) -> SidePass:
+    """What a post's side on a statement is read from."""
+    above = tree.parent(post)
+    parent, tokens, asked = (lexer.tokens(text) for text in (above.text if above else "", post.text, statement))
+    quoted = _quoted(tokens, quotes(post.text, ""))
+    said = np.arange(min(len(asked.ids), SIDE_STATEMENT), dtype=np.int32)
+    excerpt = _excerpt(tokens, asked.ids, np.zeros_like(quoted), SIDE_POST, shunned=quoted)
+    context = _excerpt(parent, np.append(asked.ids, tokens.ids[excerpt]), np.zeros(len(parent.ids), bool), SIDE_CONTEXT)
+    parts = [(parent, context), (tokens, excerpt), (asked, said)]
+    ids = [CLS], parent.ids[context], [SEP], tokens.ids[excerpt], [SEP], asked.ids[said], [SEP]
+    own = OWN + QUOTED * quoted[excerpt] + _line_marks(tokens, excerpt)
+    marks = [_situation(tree, post)], _line_marks(parent, context), [0], own, statement_marks(len(said))
+    return SidePass(np.concatenate(ids, dtype=np.int32), np.concatenate(marks, dtype=np.int32), parts)
+
+
+def as_reply(ids: Ints, marks: Ints) -> tuple[Ints, Ints]:
+    """A side's pass as a joint network reads it: `[CLS] statement [SEP] excerpt [SEP]`, a reply to the statement."""
+    first, second, last = np.flatnonzero(ids == SEP)
+    said, own = slice(second + 1, last), slice(first + 1, min(second, first + 1 + _AS_REPLY))
+    lines = marks & OPENS_LINE
+    return (
+        np.concatenate([[CLS], ids[said], [SEP], ids[own], [SEP]], dtype=np.int32),
+        np.concatenate([[Situation.REPLY], lines[said], [0], OWN + lines[own], [OWN]], dtype=np.int32),
+    )
+
+
+def statement_marks(length: int) -> Ints:
+    """The marks of `[SEP] statement [SEP]`."""
+    marks = np.full(length + 2, Situation.STATEMENT, np.int32)
+    marks[1] = Situation.STATEMENT_OPENS_LINE
+    return marks
 
 
 def rarity(ids: Ints) -> np.ndarray:
@@ -108,7 +159,7 @@ def _situation(tree: Tree, post: Post) -> Situation:
     return Situation.ANSWERS_BACK if before and post.author == before.author else Situation.REPLY
 
 
-def _windows(tokens: Tokens) -> Iterator[slice]:
+def windows(tokens: Tokens) -> Iterator[slice]:
     """Windows of about equal length, cut between paragraphs where that is possible, or else between sentences."""
     start, total = 0, len(tokens.ids)
     while total - start > WINDOW:
@@ -122,14 +173,31 @@ def _windows(tokens: Tokens) -> Iterator[slice]:
     yield slice(start, total)
 
 
-def _context(parent: Tokens, window: Ints, answered: Flags) -> Ints:
-    """The parent's sentences that are quoted, share rare words with the window, or open or close the post."""
-    budget = min(max(len(window), CONTEXT[0]), CONTEXT[1])
-    if len(parent.ids) <= budget:
-        return np.arange(len(parent.ids), dtype=np.int32)
-    _, sentence, length = np.unique(parent.sentence, return_inverse=True, return_counts=True)
-    shared = np.bincount(sentence, rarity(parent.ids) * np.isin(parent.ids, window))
-    merit = shared / np.sqrt(length + 4) + 100 * (np.bincount(sentence, answered) > 0)
-    merit[0] += 1.5
-    merit[-1] += 0.7
-    return np.sort(np.argsort(-merit[sentence], kind="stable")[:budget]).astype(np.int32)
+def _quoted(tokens: Tokens, found: list[Quote]) -> Flags:
+    quoted = np.zeros(len(tokens.ids), bool)
+    for quote in found:
+        quoted[tokens.within(*quote.span)] = True
+    return quoted
+
+
+def _line_marks(tokens: Tokens, chosen: Ints) -> Ints:
+    """A gap in an excerpt reads as a new line."""
+    opens = tokens.opens_line[chosen]
+    opens[1:] |= chosen[1:] - chosen[:-1] > 1
+    opens[:1] = True
+    return OPENS_LINE * opens.astype(np.int32)
+
+
+def _excerpt(text: Tokens, other: Ints, favoured: Flags, budget: int, shunned: Flags | None = None) -> Ints:
+    """The sentences of a text that are favoured, share rare words with the other tokens, or open or close it."""
+    if len(text.ids) <= budget:
+        return np.arange(len(text.ids), dtype=np.int32)
+    places = np.append(np.arange(min(len(text.ids), _SEARCHED)), _SEARCHED + np.flatnonzero(favoured[_SEARCHED:]))
+    ids, sentence = text.ids[places], np.cumsum(np.diff(text.sentence[places], prepend=text.sentence[0]) > 0)
+    shared = np.bincount(sentence, rarity(ids) * np.isin(ids, other))
+    merit = shared / np.sqrt(np.bincount(sentence) + 4) + 100 * (np.bincount(sentence, favoured[places]) > 0)
+    own = np.arange(len(merit)) if shunned is None else np.flatnonzero(np.bincount(sentence, shunned[places]) == 0)
+    merit[own] += 10
+    merit[own[:1]] += 1.5
+    merit[own[-1:]] += 0.7
+    return np.sort(places[np.argsort(-merit[sentence], kind="stable")[:budget]]).astype(np.int32)

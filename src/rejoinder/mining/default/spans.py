@@ -19,7 +19,7 @@ _TRAILING = " \t\r\n\xa0,;:(–—-"
 _WORD = re.compile(r"\w")
 
 
-class Leanings(NamedTuple):
+class TagBiases(NamedTuple):
     """Log-odds added to the tags, chosen on held-out threads."""
 
     outside: float = 0.0
@@ -34,10 +34,10 @@ class Found(NamedTuple):
     score: float
 
 
-def find_units(text: str, layout: Layout, tags: Floats, leanings: Leanings, takes_side: bool) -> Iterator[Found]:
+def find_units(text: str, layout: Layout, tags: Floats, biases: TagBiases, takes_side: bool) -> Iterator[Found]:
     """The units of a post. One that takes a side has at least one, so that it can be linked to what it answers."""
     tokens = layout.tokens
-    runs = _runs(text, layout, tags, leanings)
+    runs = _runs(text, layout, tags, biases)
     own = ~(layout.quoted | tokens.code)
     if takes_side and not runs and own.any():
         inside = np.bincount(tokens.sentence, own * (1 - tags[:, OUTSIDE]))
@@ -47,24 +47,24 @@ def find_units(text: str, layout: Layout, tags: Floats, leanings: Leanings, take
         start, end = int(tokens.starts[run.start]), int(tokens.ends[run.stop - 1])
         start = leading.end() if (leading := _LEADING.match(text, start, end)) else start
         if _WORD.search(text, start, end):
-            share = claim_share(tags[run], leanings.claim)
+            share = claim_share(tags[run], biases.claim)
             end = start + len(text[start:end].rstrip(_TRAILING))
             yield Found(start, end, "claim" if share >= 0.5 else "premise", round(max(share, 1 - share), 3))
 
 
-def claim_share(tags: Floats, leaning: float = 0.0) -> float:
+def claim_share(tags: Floats, bias: float = 0.0) -> float:
     """How likely these tokens are a claim, given that they are a unit."""
     total = tags.sum(0) + 1e-6
-    claim = (total[BEGIN_CLAIM] + total[IN_CLAIM]) * np.exp(leaning)
+    claim = (total[BEGIN_CLAIM] + total[IN_CLAIM]) * np.exp(bias)
     return float(claim / (claim + total[BEGIN_PREMISE] + total[IN_PREMISE]))
 
 
-def _runs(text: str, layout: Layout, tags: Floats, leanings: Leanings) -> list[slice]:
+def _runs(text: str, layout: Layout, tags: Floats, biases: TagBiases) -> list[slice]:
     """The likeliest runs of tokens that stay within a line, split no word, and hold no quotation or code."""
     tokens = layout.tokens
     barred = layout.quoted | tokens.code
-    outside = np.log(tags[:, OUTSIDE] + 1e-6) + leanings.outside
-    begin = np.where(barred, _NEVER, np.log(tags[:, BEGIN_CLAIM] + tags[:, BEGIN_PREMISE] + 1e-6) + leanings.begin)
+    outside = np.log(tags[:, OUTSIDE] + 1e-6) + biases.outside
+    begin = np.where(barred, _NEVER, np.log(tags[:, BEGIN_CLAIM] + tags[:, BEGIN_PREMISE] + 1e-6) + biases.begin)
     inside = np.where(barred | tokens.opens_line, _NEVER, np.log(tags[:, IN_CLAIM] + tags[:, IN_PREMISE] + 1e-6))
     starts, ends = tokens.starts.tolist(), tokens.ends.tolist()
     out_score, in_score = 0.0, _NEVER

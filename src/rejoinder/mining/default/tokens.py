@@ -34,6 +34,7 @@ class Tokens(NamedTuple):
     ends: Ints
     sentence: Ints
     """The index of the sentence that each token is in."""
+    line: Ints
     opens_line: Flags
     code: Flags
 
@@ -58,8 +59,9 @@ class Lexer:
         at, until = offsets[:, 0], np.maximum(offsets[:, 1] - 1, offsets[:, 0])
         starts, ends = first[at], last[until]
         sentence = np.searchsorted([span.end for span in sentences(text)], starts, "right").astype(np.int32)
-        line = np.searchsorted([span.end for span in lines(text)], starts, "right")
-        return Tokens(np.array(encoding.ids, np.int32), starts, ends, sentence, np.diff(line, prepend=-1) > 0, code[at])
+        line = np.searchsorted([span.end for span in lines(text)], starts, "right").astype(np.int32)
+        opens_line = np.diff(line, prepend=-1) > 0
+        return Tokens(np.array(encoding.ids, np.int32), starts, ends, sentence, line, opens_line, code[at])
 
 
 def _view(text: str) -> tuple[str, Ints, Ints, Flags]:

@@ -1,23 +1,54 @@
-"""The PyTorch network that an int8 graph holds, for fine-tuning and for GPUs."""
+"""The PyTorch network that a folder's int8 graphs hold, for training and for GPUs."""
 
 from pathlib import Path
 
 import onnx
 import torch
 from onnx import numpy_helper
+from torch import Tensor
 
-from rejoinder.mining.default.network import Network, Shape
+from rejoinder.mining.default.encoder import GRAPHS, PLAIN
+from rejoinder.mining.default.network import Network, PlainNetwork, Shape, Stack
+
+Weights = dict[str, Tensor]
 
 
-def unpack(path: Path) -> Network:
-    stored = {part.name: torch.tensor(numpy_helper.to_array(part)) for part in onnx.load(path).graph.initializer}
-    heads, _, rows = stored["layers.0.position_key"].shape
-    layers = sum(name.endswith(".position_key") for name in stored)
-    vocabulary, width = stored["words.weight"].shape
-    network = Network(Shape(vocabulary, width, heads, layers, len(stored["layers.0.up.bias"]), rows))
-    state = {name: stored[name].float() * stored.get(f"{name}.scale", 1) for name in network.state_dict()}
-    for name, module in network.named_modules():
-        if isinstance(module, torch.nn.Linear):
-            state[f"{name}.weight"] = state[f"{name}.weight"].T
-    network.load_state_dict(state)
+def unpack(folder: Path) -> Network:
+    lower, reply, side = (_stored(folder / name) for name in GRAPHS)
+    joint = "layers.0.position_query" in lower
+    network = Network(_shape(lower, _layers(lower) + _layers(reply)), _layers(lower), joint)
+    for stack, stored in ((network.lower, lower), (network.reply, reply), (network.side, side)):
+        _fill(stack, stored)
     return network.eval()
+
+
+def unpack_plain(folder: Path) -> PlainNetwork:
+    stored = _stored(folder / PLAIN)
+    network = PlainNetwork(_shape(stored, _layers(stored)))
+    # Version 1 knew no statements, and so has no marks for them.
+    stored["marks.weight"] = torch.cat([stored["marks.weight"], network.marks.weight[len(stored["marks.weight"]) :]])
+    _fill(network, stored)
+    return network.eval()
+
+
+def _stored(path: Path) -> Weights:
+    tensors = {part.name: torch.tensor(numpy_helper.to_array(part)) for part in onnx.load(path).graph.initializer}
+    weights = {name: tensor.float() * tensors.get(f"{name}.scale", 1) for name, tensor in tensors.items()}
+    for name in [name.removesuffix(":0") for name in weights if name.endswith(":0")]:
+        weights[name] = torch.cat([weights[f"{name}:{third}"] for third in range(3)], -1)
+    return weights
+
+
+def _layers(stored: Weights) -> int:
+    return sum(name.endswith(".position_key") for name in stored)
+
+
+def _shape(stored: Weights, layers: int) -> Shape:
+    heads, _, rows = stored["layers.0.position_key"].shape
+    vocabulary, width = stored["words.weight"].shape
+    return Shape(vocabulary, width, heads, layers, len(stored["layers.0.up.bias"]), rows)
+
+
+def _fill(stack: Stack, stored: Weights) -> None:
+    turned = {f"{name}.weight" for name, module in stack.named_modules() if isinstance(module, torch.nn.Linear)}
+    stack.load_state_dict({name: stored[name].T if name in turned else stored[name] for name in stack.state_dict()})

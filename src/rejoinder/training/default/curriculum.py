@@ -3,18 +3,21 @@
 import random
 import signal
 from bisect import bisect
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from functools import cached_property
-from itertools import accumulate, repeat
+from functools import cached_property, partial
+from itertools import accumulate, pairwise
+from typing import TypeVar
 
 from tokenizers import Tokenizer
 
-from rejoinder.evaluation.truth import group_of, has_structure
+from rejoinder.evaluation.truth import group_of, has_structure, has_truth
 from rejoinder.mining.default.tokens import Lexer
 from rejoinder.parallel import cores
 from rejoinder.thread import Polarity, Thread
+from rejoinder.training.default import questions
 from rejoinder.training.default.examples import Example, class_weights, examples_of
+from rejoinder.training.default.questions import Question
 from rejoinder.training.default.variations import hidden_quotes, varied_pairs
 from rejoinder.training.job import Job
 
@@ -23,7 +26,13 @@ SCORER_THREADS = 250
 HIDDEN_QUOTES = 3000
 HELD_PASSES = 1000
 """How many passes without a label fine-tuning takes from each source."""
-_POSTS_WORTH_PROCESSES = 5000
+LESSON_POSTS = 70_000
+"""How many posts of each unlabelled source the teacher reads."""
+NEAREST, CLAIMS, UNASKED, MOTIONS, UNRELATED = 45_000, 20_000, 30_000, 4000, 2000
+"""How many questions of each made-up kind there are."""
+_WORTH_PROCESSES = 5000
+
+Item = TypeVar("Item")
 
 Weights = dict[Polarity, float] | None
 
@@ -44,15 +53,17 @@ class Curriculum:
 
         examples = []
         for corpus in self.job.unlabelled.values():
-            threads = self._outside_dev(corpus)
-            chance.shuffle(threads)
-            enough = bisect(list(accumulate(len(thread.posts) for thread in threads)), 5 * HELD_PASSES)
-            examples += held(self._build(threads[: enough + 1], None))
+            examples += held(self._build(self._drawn(corpus, 5 * HELD_PASSES), None))
         for name, corpus in self.job.train.items():
-            built = _distinct(self._build(corpus, class_weights(corpus)))
+            built = _distinct(self._build(list(filter(has_truth, corpus)), class_weights(corpus)))
             examples += held([example for example in built if not example.is_labelled])
             examples += _repeated([example for example in built if example.is_labelled], self._turns(name))
         return _distinct(sorted(examples, key=lambda example: example.is_labelled))
+
+    def sides(self) -> list[Example]:
+        """Every post that is labelled with a side, as many that take none, and some with an unrelated statement."""
+        asked = [question for question in self._asked(1) if question.side is not None]
+        return self._ask(asked + questions.unrelated(asked, UNRELATED))
 
     def labelled(self) -> list[Example]:
         """Every label, and the links that hidden quotations give."""
@@ -61,22 +72,50 @@ class Curriculum:
         for name, corpus in self.job.train.items():
             built = _distinct(self._build(corpus, class_weights(corpus), every_post=False))
             examples += _repeated(built, self._turns(name))
-        return examples
+        return examples + self.sides() + self._ask(_sample(self._motions, MOTIONS))
 
     def for_lessons(self) -> list[Example]:
         """Unlabelled threads, and the labelled ones and their variations with the labels left off."""
         kept_back = {group_of(thread) for threads in self.for_scorer.values() for thread in threads}
-        examples = self._build([thread for thread in self._unlabelled if group_of(thread) not in kept_back], None)
+        drawn = [thread for corpus in self.job.unlabelled.values() for thread in self._drawn(corpus, LESSON_POSTS)]
+        examples = self._build([thread for thread in drawn if group_of(thread) not in kept_back], None)
         for corpus in self.job.train.values():
-            threads = [thread for thread in corpus if group_of(thread) not in kept_back]
+            threads = [thread for thread in corpus if group_of(thread) not in kept_back and has_truth(thread)]
             varied = self._build([*threads, *varied_pairs(threads)], None)
             # There is no unlabelled text like the three-class corpora, so they come round twice.
-            examples += _repeated(varied, 2 if "neutral" in class_weights(corpus) else 1)
-        return _distinct(examples)
+            examples += _repeated(varied, 2 if _is_three_class(corpus) else 1)
+        return _distinct(examples) + self._ask(self._for_side_lessons())
+
+    def _for_side_lessons(self) -> list[Question]:
+        """These keep their labels, which the student learns beside the lessons."""
+        asked = self._asked(3)
+        labelled = [question for question in asked if question.side is not None]
+        unasked = _sample([question for question in asked if question.side is None], UNASKED)
+        known = {question.tree.thread.id for question in asked}
+        pairs = [corpus for corpus in self.job.train.values() if _is_three_class(corpus)]
+        every = {thread.id: thread for corpus in [*pairs, self._unlabelled] for thread in corpus}
+        others = [thread for thread in every.values() if thread.id not in known]
+        made_up = questions.nearest(others, asked, NEAREST) + _sample(list(questions.claims_nearby(others)), CLAIMS)
+        return labelled + unasked + made_up + self._motions + questions.unrelated(labelled, 4 * UNRELATED)
+
+    def _asked(self, neither_per_side: float) -> list[Question]:
+        by_corpus = (list(questions.asked_in(corpus)) for corpus in self.job.train.values())
+        return [question for asked in by_corpus for question in questions.thinned(asked, neither_per_side)]
+
+    @cached_property
+    def _motions(self) -> list[Question]:
+        corpora = (corpus for corpus in self.job.train.values() if not _is_three_class(corpus))
+        return [question for corpus in corpora for question in questions.motions(corpus)]
+
+    def _drawn(self, corpus: Sequence[Thread], posts: int) -> list[Thread]:
+        """Whole threads at random, until they hold this many posts."""
+        threads = self._outside_dev(corpus)
+        random.Random(0).shuffle(threads)
+        return threads[: bisect(list(accumulate(len(thread.posts) for thread in threads)), posts) + 1]
 
     @cached_property
     def _held_out(self) -> set[str]:
-        return {group_of(thread) for corpus in self.job.dev.values() for thread in corpus}
+        return {group_of(thread) for corpus in self.job.dev.values() for thread in corpus} | self.job.held_out
 
     @cached_property
     def _unlabelled(self) -> list[Thread]:
@@ -90,13 +129,34 @@ class Curriculum:
         return 1 if name not in self.for_scorer else 2 if len(self.job.train[name]) > SCORER_THREADS else 4
 
     def _build(self, threads: Sequence[Thread], weights: Weights, every_post: bool = True) -> list[Example]:
-        if sum(len(thread.posts) for thread in threads) < _POSTS_WORTH_PROCESSES:
-            return _examples(threads, self.tokenizer, weights, every_post)
-        shares = [threads[start::64] for start in range(64)]
-        # A forked worker inherits the command's handler, and would outlive the pool's order to stop.
-        with ProcessPoolExecutor(cores(), None, signal.signal, (signal.SIGTERM, signal.SIG_DFL)) as pool:
-            built = pool.map(_examples, shares, repeat(self.tokenizer), repeat(weights), repeat(every_post))
-            return [example for examples in built for example in examples]
+        build = partial(_examples, tokenizer=self.tokenizer, weights=weights, every_post=every_post)
+        return _in_processes(build, threads, sum(len(thread.posts) for thread in threads))
+
+    def _ask(self, asked: Sequence[Question]) -> list[Example]:
+        return _in_processes(partial(_side_examples, tokenizer=self.tokenizer), asked, len(asked))
+
+
+def _in_processes(build: Callable[[Sequence[Item]], list[Example]], items: Sequence[Item], size: int) -> list[Example]:
+    if size < _WORTH_PROCESSES:
+        return build(items)
+    shares = [items[start:end] for start, end in pairwise(len(items) * share // 64 for share in range(65))]
+    # A forked worker inherits the command's handler, and would outlive the pool's order to stop.
+    with ProcessPoolExecutor(cores(), None, signal.signal, (signal.SIGTERM, signal.SIG_DFL)) as pool:
+        return [example for examples in pool.map(build, shares) for example in examples]
+
+
+def _side_examples(asked: Iterable[Question], tokenizer: Tokenizer) -> list[Example]:
+    lexer = Lexer(tokenizer)
+    return [questions.example_of(lexer, question) for question in asked]
+
+
+def _sample(items: list[Item], count: int) -> list[Item]:
+    """In their order, so that a thread's questions stay together."""
+    return [items[place] for place in sorted(random.Random(0).sample(range(len(items)), min(count, len(items))))]
+
+
+def _is_three_class(corpus: Sequence[Thread]) -> bool:
+    return "neutral" in class_weights(corpus)
 
 
 def _examples(threads: Iterable[Thread], tokenizer: Tokenizer, weights: Weights, every_post: bool) -> list[Example]:

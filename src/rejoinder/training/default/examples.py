@@ -25,6 +25,7 @@ class Example:
     ids: Ints
     marks: Ints
     has_parent: bool
+    """Whether there is a parent or a statement for the polarity to be toward."""
     polarity: tuple[float, ...] | None = None
     weight: float = 0.0
     sides_only: bool = False
@@ -34,6 +35,13 @@ class Example:
     lesson: tuple[Floats, Floats] | None = None
     turns: int = 1
     """How often it comes round in an epoch."""
+    opposite: Ints | None = None
+    """In a pass that asks for a side, the tokens of the statement that swaps the sides, or none if it is unknown."""
+
+    @property
+    def asks_side(self) -> bool:
+        """Whether `polarity` is toward a statement: for, against and neither."""
+        return self.opposite is not None
 
     @property
     def is_labelled(self) -> bool:
@@ -65,9 +73,8 @@ def examples_of(
         parent = tree.parent(post)
         has_parent = bool(parent and parent.text.strip())
         has_polarity = bool(weights and has_parent and post.polarity and is_truth(post))
-        has_structure = bool(weights) and (
-            complete or any(is_truth(unit) or unit.id in tree.links_from for unit in tree.units_in[post.id])
-        )
+        judged = (is_truth(unit) or unit.unlinked or unit.id in tree.links_from for unit in tree.units_in[post.id])
+        has_structure = bool(weights) and (complete or bool(post.dismissed) or any(judged))
         if not post.text.strip() or not (every_post or has_polarity or has_structure):
             continue
         layout = lay_out(lexer, tree, post)
@@ -95,6 +102,8 @@ def _structure(tree: Tree, post: Post, layout: Layout, one: Pass, complete: bool
         owner[tokens.within(unit.start, unit.end)] = numbers[unit.id]
     seen = {*owners[one.window].tolist(), *above[one.context].tolist()}
     tags[:] = OUTSIDE if complete else UNKNOWN
+    for start, end in post.dismissed:
+        tags[layout.tokens.within(start, end)] = OUTSIDE
     for unit in tree.units_in[post.id]:
         span = layout.tokens.within(unit.start, unit.end)
         if is_truth(unit):
@@ -105,7 +114,7 @@ def _structure(tree: Tree, post: Post, layout: Layout, one: Pass, complete: bool
         if link := next((link for link in links if numbers.get(link.target) in seen), links[0] if links else None):
             aims[span] = numbers[link.target] if numbers.get(link.target) in seen else _OUT_OF_SIGHT
             kinds[span] = KINDS.index(link.kind) if link.kind else UNKNOWN
-        elif complete:
+        elif complete or unit.unlinked:
             aims[span] = _NO_LINK
     structure = np.full((4, len(one.ids)), UNKNOWN, np.int16)
     structure[:, one.own] = own[:, one.window]

@@ -1,6 +1,6 @@
-"""The network as an int8 ONNX graph, built from ONNX Runtime's fused operators, for one pass at a time.
+"""The network as three int8 ONNX graphs, built from ONNX Runtime's fused operators, for one pass at a time.
 
-Building it by hand fixes which kernels run, and keeps the weights' names, so that `unpack` can read them back.
+Building them by hand fixes which kernels run, and keeps the weights' names, so that `unpack` can read them back.
 """
 
 from typing import Any
@@ -9,109 +9,171 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from rejoinder.mining.default.network import EPSILON, Network
+from rejoinder.mining.default.encoder import LOWER, REPLY, SIDE
+from rejoinder.mining.default.network import EPSILON, Bottom, Network, Stack, Upper
 from rejoinder.mining.default.passes import LONGEST
 
-_FUSED = {"DynamicQuantizeMatMul", "FastGelu", "FusedMatMul"}
+_FUSED = {"MatMulIntegerToFloat", "FastGelu", "FusedMatMul", "MultiHeadAttention"}
 # Without VNNI, x86 sums pairs of products in 16 bits, which 8-bit weights can overflow.
 _WEIGHT_RANGE = 63
 
 
-def to_onnx(network: Network, dithered: bool = False) -> onnx.ModelProto:
-    """`dithered` is for weights that began as int8: plain rounding would put most of them back where they were."""
-    graph = _Graph(network, dithered)
-    shape = network.shape
-    words = graph.node("Cast", graph.node("Gather", graph.quantised("words.weight", 127), "ids"), to=TensorProto.FLOAT)
-    words = graph.node("Mul", words, graph.node("Gather", "words.weight.scale", "ids"))
-    states = graph.norm("norm", words, graph.node("Gather", graph.weight("marks.weight"), "marks"))
+def to_onnx(network: Network, dithered: bool = False) -> dict[str, onnx.ModelProto]:
+    """`dithered` is for upper layers that began as int8: plain rounding would put most weights back where they were."""
+    return {
+        LOWER: _lower(network.lower),
+        REPLY: _upper(network.reply, dithered),
+        SIDE: _upper(network.side, dithered),
+    }
 
-    length = graph.node("Squeeze", graph.node("Shape", "ids", start=1))
-    places = graph.node("Range", graph.constant(0), length, graph.constant(1))
-    distance = graph.node("Sub", graph.node("Unsqueeze", places, graph.constant([1])), places)
-    rows = graph.node(
-        "Gather", graph.constant(network.row_of_distance.tolist()), graph.node("Add", distance, graph.constant(LONGEST))
-    )
-    rows = graph.node("Expand", graph.node("Cast", rows, to=TensorProto.INT32), graph.constant([1, shape.heads, 1, 1]))
 
-    for layer in range(shape.layers):
-        name = f"layers.{layer}"
-        mixed = graph.attention(name, states, rows)
-        states = graph.norm(f"{name}.attention_norm", graph.linear(f"{name}.merge", mixed), states)
-        inner = graph.node("FastGelu", graph.linear(f"{name}.up", states))
-        states = graph.norm(f"{name}.norm", graph.linear(f"{name}.down", inner), states)
+def _lower(stack: Bottom) -> onnx.ModelProto:
+    graph = _Graph(stack, dithered=False)
+    ids, marks = graph.input("ids"), graph.input("marks")
+    words = graph.node("Gather", graph.quantised("words.weight", graph.weights["words.weight"], 127), ids)
+    words = graph.node("Cast", words, to=TensorProto.FLOAT)
+    words = graph.node("Mul", words, graph.node("Gather", "words.weight.scale", ids))
+    states = graph.norm("norm", words, graph.node("Gather", graph.weight("marks.weight"), marks))
+    rows = graph.rows(graph.constant(0), graph.length(ids), graph.length(ids))
+    for layer in range(len(stack.layers)):
+        states = graph.layer(f"layers.{layer}", states, states, rows)
+    return graph.finished(states=states)
 
-    first = graph.node("Gather", states, graph.constant(0), axis=1)
-    for hidden, output, source in (("pool", "polarity", first), ("spread", "columns", states)):
-        logits = graph.exact(output, graph.node("FastGelu", graph.linear(hidden, source)))
-        graph.nodes.append(helper.make_node("Identity", [logits], [output]))
-    inputs = [helper.make_tensor_value_info(name, TensorProto.INT32, [1, "tokens"]) for name in ("ids", "marks")]
-    outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in ("polarity", "columns")]
-    return helper.make_model(
-        helper.make_graph(graph.nodes, "encoder", inputs, outputs, graph.tensors),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
-        ir_version=8,
-    )
+
+def _upper(stack: Upper, dithered: bool) -> onnx.ModelProto:
+    graph = _Graph(stack, dithered)
+    stored, own = (graph.input(name, stack.shape.width) for name in ("stored", "own"))
+    marks = graph.node("Gather", graph.weight("marks.weight"), graph.input("marks"))
+    seen = graph.node("Add", graph.node("Concat", stored, own, axis=1), marks)
+    start, end = graph.length(stored), graph.length(seen)
+    stored, own = graph.tokens(seen, graph.constant(0), start), graph.tokens(seen, start, end)
+    rows = graph.rows(start, end, end)
+    for layer in range(len(stack.layers)):
+        if layer == len(stack.layers) - 1 and not stack.tags_tokens:
+            # Only the first token's state is read.
+            own = graph.tokens(own, graph.constant(0), graph.constant(1))
+            rows = graph.rows(start, graph.node("Add", start, graph.constant(1)), end)
+        own = graph.layer(f"layers.{layer}", own, seen, rows)
+        seen = graph.node("Concat", stored, own, axis=1)
+    logits = graph.head("pool", "polarity", graph.node("Gather", own, graph.constant(0), axis=1))
+    columns = {"columns": graph.head("spread", "columns", seen)} if stack.tags_tokens else {}
+    return graph.finished(polarity=logits, **columns)
 
 
 class _Graph:
-    def __init__(self, network: Network, dithered: bool) -> None:
+    def __init__(self, stack: Stack, dithered: bool) -> None:
         self.dither = np.random.default_rng(0) if dithered else None
-        self.shape = network.shape
-        self.weights = {name: weight.float().cpu().numpy() for name, weight in network.state_dict().items()}
+        self.shape, self.row_of_distance = stack.shape, stack.row_of_distance.cpu().numpy().astype(np.int32)
+        self.weights = {name: weight.float().cpu().numpy() for name, weight in stack.state_dict().items()}
+        self.two_way = "layers.0.position_query" in self.weights
         self.nodes: list[onnx.NodeProto] = []
         self.tensors: list[TensorProto] = []
+        self.inputs: list[onnx.ValueInfoProto] = []
+        self.rounded: dict[str, list[str]] = {}
+
+    def input(self, name: str, *width: int) -> str:
+        kind = TensorProto.FLOAT if width else TensorProto.INT32
+        self.inputs.append(helper.make_tensor_value_info(name, kind, [1, f"{name}_length", *width]))
+        return name
+
+    def finished(self, **outputs: str) -> onnx.ModelProto:
+        self.nodes += [helper.make_node("Identity", [source], [name]) for name, source in outputs.items()]
+        described = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
+        return helper.make_model(
+            helper.make_graph(self.nodes, "encoder", self.inputs, described, self.tensors),
+            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
+            ir_version=8,
+        )
 
     def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        output = f"{operator}_{len(self.nodes)}"
+        return self.node_with(1, operator, *inputs, **attributes)[0]
+
+    def node_with(self, count: int, operator: str, *inputs: str, **attributes: Any) -> list[str]:
+        outputs = [f"{operator}_{len(self.nodes)}_{place}" for place in range(count)]
         domain = "com.microsoft" if operator in _FUSED else ""
-        self.nodes.append(helper.make_node(operator, inputs, [output], domain=domain, **attributes))
-        return output
+        self.nodes.append(helper.make_node(operator, inputs, outputs, domain=domain, **attributes))
+        return outputs
 
     def tensor(self, name: str, value: np.ndarray) -> str:
         self.tensors.append(numpy_helper.from_array(value, name))
         return name
 
-    def constant(self, value: int | list[int]) -> str:
-        return self.tensor(f"constant_{len(self.tensors)}", np.array(value, np.int64))
+    def constant(self, value: int | list[int] | np.ndarray) -> str:
+        return self.tensor(f"constant_{len(self.tensors)}", np.asarray(value, getattr(value, "dtype", np.int64)))
 
     def weight(self, name: str) -> str:
         return self.tensor(name, self.weights[name])
 
-    def quantised(self, name: str, levels: int, transpose: bool = False) -> str:
+    def length(self, tokens: str) -> str:
+        return self.node("Squeeze", self.node("Shape", tokens, start=1, end=2))
+
+    def tokens(self, states: str, start: str, end: str) -> str:
+        edges = (self.node("Unsqueeze", edge, self.constant([0])) for edge in (start, end))
+        return self.node("Slice", states, *edges, self.constant([1]))
+
+    def rows(self, start: str, end: str, keys: str) -> list[str]:
+        """The position table's row for each query, at the places `start` to `end`, and each key; and the reverse."""
+        queries = self.node("Range", start, end, self.constant(1))
+        places = self.node("Range", self.constant(0), keys, self.constant(1))
+        table, rows = self.constant(self.row_of_distance), []
+        for near, far in [(queries, places), (places, queries)][: 1 + self.two_way]:
+            near = self.node("Unsqueeze", self.node("Add", near, self.constant(LONGEST)), self.constant([1]))
+            row = self.node("Gather", table, self.node("Sub", near, far))
+            rows.append(self.node("Expand", row, self.constant([1, self.shape.heads, 1, 1])))
+        return rows
+
+    def quantised(self, name: str, weight: np.ndarray, levels: int, transpose: bool = False) -> str:
         """Store a matrix as int8, with a scale for each of its rows."""
-        scale = np.maximum(np.abs(self.weights[name]).max(1, keepdims=True), 1e-8) / levels
-        noise = self.dither.uniform(-0.499, 0.499, self.weights[name].shape) if self.dither else 0
-        whole = np.round(self.weights[name] / scale + noise).astype(np.int8)
+        scale = np.maximum(np.abs(weight).max(1, keepdims=True), 1e-8) / levels
+        noise = self.dither.uniform(-0.499, 0.499, weight.shape) if self.dither else 0
+        whole = np.round(weight / scale + noise).astype(np.int8)
         self.tensor(f"{name}.scale", scale[:, 0] if transpose else scale)
         return self.tensor(name, whole.T if transpose else whole)
 
-    def linear(self, name: str, states: str) -> str:
-        weight = self.quantised(f"{name}.weight", _WEIGHT_RANGE, transpose=True)
-        return self.node("DynamicQuantizeMatMul", states, weight, f"{weight}.scale", "", self.weight(f"{name}.bias"))
+    def linear(self, name: str, states: str, part: str = "", outputs: slice = slice(None)) -> str:
+        # The runtime's one operator for both steps rounds in another way on some Arm processors.
+        if states not in self.rounded:
+            self.rounded[states] = self.node_with(3, "DynamicQuantizeLinear", states)
+        whole, scale, zero = self.rounded[states]
+        weight, bias = (self.weights[f"{name}.{kind}"][outputs] for kind in ("weight", "bias"))
+        stored = self.quantised(f"{name}.weight{part}", weight, _WEIGHT_RANGE, transpose=True)
+        added = self.tensor(f"{name}.bias{part}", bias)
+        return self.node("MatMulIntegerToFloat", whole, stored, scale, f"{stored}.scale", zero, "", added)
 
-    def exact(self, name: str, states: str) -> str:
-        product = self.node("MatMul", states, self.tensor(f"{name}.weight", self.weights[f"{name}.weight"].T))
-        return self.node("Add", product, self.weight(f"{name}.bias"))
+    def head(self, hidden: str, output: str, states: str) -> str:
+        inner = self.node("FastGelu", self.linear(hidden, states))
+        product = self.node("MatMul", inner, self.tensor(f"{output}.weight", self.weights[f"{output}.weight"].T))
+        return self.node("Add", product, self.weight(f"{output}.bias"))
 
     def norm(self, name: str, states: str, skipped: str) -> str:
         weights = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
         return self.node("LayerNormalization", self.node("Add", states, skipped), *weights, epsilon=EPSILON)
 
-    def attention(self, name: str, states: str, rows: str) -> str:
-        heads, size = self.shape.heads, self.shape.width // self.shape.heads
-        three = self.node("Reshape", self.linear(f"{name}.attend", states), self.constant([1, -1, 3 * heads, size]))
-        query, key, value = parts = [f"{name}.{part}" for part in ("query", "key", "value")]
-        self.nodes.append(helper.make_node("Split", [self.node("Transpose", three, perm=[0, 2, 1, 3])], parts, axis=1))
-        scale = (3 * size) ** -0.5
-        forward, backward = (
-            self.node(
-                "GatherElements", self.node("FusedMatMul", content, self.weight(table), alpha=scale), rows, axis=3
-            )
-            for content, table in ((query, f"{name}.position_key"), (key, f"{name}.position_query"))
+    def layer(self, name: str, states: str, seen: str, rows: list[str]) -> str:
+        """The new `states`, after they attend to `seen`."""
+        mixed = self.linear(f"{name}.merge", self.attention(name, states, seen, rows))
+        states = self.norm(f"{name}.attention_norm", mixed, states)
+        inner = self.node("FastGelu", self.linear(f"{name}.up", states))
+        return self.norm(f"{name}.norm", self.linear(f"{name}.down", inner), states)
+
+    def attention(self, name: str, states: str, seen: str, rows: list[str]) -> str:
+        width, heads = self.shape.width, self.shape.heads
+        scale = (3 * width // heads) ** -0.5
+        query, key, value = (
+            self.linear(f"{name}.attend", source, f":{third}", slice(third * width, (third + 1) * width))
+            for third, source in enumerate((states, seen, seen))
         )
-        scores = self.node("Add", self.node("FusedMatMul", query, key, transB=1, alpha=scale), forward)
-        scores = self.node("Add", scores, self.node("Transpose", backward, perm=[0, 1, 3, 2]))
-        mixed = self.node("MatMul", self.node("Softmax", scores), value)
-        return self.node(
-            "Reshape", self.node("Transpose", mixed, perm=[0, 2, 1, 3]), self.constant([1, -1, heads * size])
-        )
+
+        def by_row(content: str, table: str) -> str:
+            by_head = self.node("Reshape", content, self.constant([1, -1, heads, width // heads]))
+            by_head = self.node("Transpose", by_head, perm=[0, 2, 1, 3])
+            return self.node("FusedMatMul", by_head, self.weight(f"{name}.{table}"), alpha=scale)
+
+        forward = by_row(query, "position_key")
+        if not self.two_way:
+            forward = self.node("Add", forward, self.weight(f"{name}.position_bias"))
+        bias = self.node("GatherElements", forward, rows[0], axis=3)
+        if self.two_way:
+            backward = self.node("GatherElements", by_row(key, "position_query"), rows[1], axis=3)
+            bias = self.node("Add", bias, self.node("Transpose", backward, perm=[0, 1, 3, 2]))
+        return self.node("MultiHeadAttention", query, key, value, "", "", bias, num_heads=heads, scale=scale)

@@ -1,6 +1,8 @@
 """Batches of examples, and the loss over labels and lessons."""
 
+import random
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -8,11 +10,12 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.functional import one_hot
 
-from rejoinder.mining.default.network import Network
+from rejoinder.mining.default.network import Network, PlainNetwork
 from rejoinder.mining.default.outputs import COLUMNS, KEY, KIND, OUTSIDE, QUERY, TAG
-from rejoinder.mining.default.passes import OPENS_LINE, OWN, PAD, QUOTED, SEP
+from rejoinder.mining.default.passes import OPENS_LINE, OWN, PAD, QUOTED, SEP, as_reply
 from rejoinder.mining.default.tokens import Ints
 from rejoinder.training.default.examples import UNKNOWN, Example
+from rejoinder.training.default.questions import mirrored
 from rejoinder.training.loop import Batch
 
 # What one token's tag, kind and pointer count for, where a reply's polarity counts for one.
@@ -37,47 +40,71 @@ def counterparts(tokenizer: Tokenizer) -> Ints:
     return swapped
 
 
-def collate(examples: Sequence[Example], swapped: Ints | None = None) -> Batch:
+def collate(examples: Sequence[Example], swapped: Ints | None = None, joint: bool = False) -> Batch:
+    """With `swapped`, examples are varied for training: names change places, and statements give way to opposites."""
+    asks_side = examples[0].asks_side
+    if swapped is not None and asks_side:
+        chance = random.Random(b"".join(example.ids.tobytes() for example in examples))
+        examples = [mirrored(example) if chance.random() < 0.5 else example for example in examples]
+    if joint and asks_side:
+        passes = [as_reply(example.ids, example.marks) for example in examples]
+        examples = [replace(example, ids=one[0], marks=one[1]) for example, one in zip(examples, passes, strict=True)]
     size = len(examples), -(-max(len(example.ids) for example in examples) // 8) * 8
     ids, marks = np.zeros((2, *size), np.int32)
     structure = np.full((4, *size), UNKNOWN, np.int16)
     taught = any(example.lesson for example in examples)
-    lesson_logits, lesson_columns = np.zeros((size[0], 3), np.float32), np.zeros((*size, COLUMNS * taught), np.float16)
+    lesson_logits = np.zeros((size[0], 3), np.float32)
+    lesson_columns = np.zeros((*size, COLUMNS * (taught and not asks_side)), np.float16)
     for row, example in enumerate(examples):
         length = len(example.ids)
         ids[row, :length], marks[row, :length] = example.ids, example.marks
         if example.structure is not None:
             structure[:, row, :length] = example.structure
         if example.lesson:
-            lesson_logits[row], lesson_columns[row, :length] = example.lesson
+            lesson_logits[row] = example.lesson[0]
+            if not asks_side:
+                lesson_columns[row, :length] = example.lesson[1]
     if swapped is not None:
         rows = np.random.default_rng(ids.sum(dtype=np.int64)).random(size[0]) < SWAP_SHARE
         ids[rows] = swapped[ids[rows]]
-    arrays = {"ids": ids, "marks": marks, "structure": structure}
+    arrays: dict[str, np.ndarray] = {"ids": ids, "marks": marks} | ({} if asks_side else {"structure": structure})
     arrays |= {"lesson_logits": lesson_logits, "lesson_columns": lesson_columns} if taught else {}
     return {name: torch.from_numpy(array) for name, array in arrays.items()} | {
         "polarity": torch.tensor([example.polarity or (0.0, 0.0, 0.0) for example in examples]),
         "weight": torch.tensor([example.weight for example in examples]),
         "sides_only": torch.tensor([example.sides_only for example in examples]),
-        "learns_polarity": torch.tensor([bool(one.lesson and one.has_parent and not one.polarity) for one in examples]),
+        "learns_polarity": torch.tensor([_learns_polarity(example) for example in examples]),
         "learns_structure": torch.tensor([bool(one.lesson and one.structure is None) for one in examples]),
     }
 
 
-def loss(network: Network, batch: Batch) -> Tensor:
+def _learns_polarity(example: Example) -> bool:
+    """A person's correction stands alone. A side's label is a single reading, and the lesson steadies it."""
+    return bool(example.lesson and example.has_parent and (example.asks_side or not example.polarity))
+
+
+def outputs(network: Network | PlainNetwork, batch: Batch) -> tuple[Tensor, Tensor | None]:
+    result: tuple[Tensor, Tensor | None] = network(batch["ids"], batch["marks"], asks_side="structure" not in batch)
+    return result
+
+
+def loss(network: Network | PlainNetwork, batch: Batch) -> Tensor:
     """Summed, not averaged, so that an example counts the same in a batch of short ones as of long ones."""
-    logits, columns = network(batch["ids"], batch["marks"])
+    logits, columns = outputs(network, batch)
     with torch.autocast(logits.device.type, enabled=False):
-        logits, heads = logits.float(), _token_logits(columns.float(), batch["ids"])
+        logits = logits.float()
         known = torch.cat([logits[:, :2], logits[:, 2:] - 1e4 * batch["sides_only"][:, None]], 1)
         total = _cross_entropy(known, batch["polarity"] * batch["weight"][:, None])
-        targets = _labelled_targets(batch["structure"].long(), heads)
         if "lesson_logits" in batch:
             lesson = (batch["lesson_logits"] / TEMPERATURE).softmax(1) * batch["learns_polarity"][:, None]
             total = total + TEMPERATURE**2 * _cross_entropy(logits / TEMPERATURE, lesson)
-            targets = [labelled + taught for labelled, taught in zip(targets, _taught_targets(batch), strict=True)]
-        for weight, head, target in zip(TOKEN_WEIGHTS, heads, targets, strict=True):
-            total = total + weight * _cross_entropy(head, target)
+        if columns is not None:
+            heads = _token_logits(columns.float(), batch["ids"])
+            targets = _labelled_targets(batch["structure"].long(), heads)
+            if "lesson_logits" in batch:
+                targets = [own + taught for own, taught in zip(targets, _taught_targets(batch), strict=True)]
+            for weight, head, target in zip(TOKEN_WEIGHTS, heads, targets, strict=True):
+                total = total + weight * _cross_entropy(head, target)
     return total / 64
 
 

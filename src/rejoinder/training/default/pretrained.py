@@ -11,7 +11,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
 
 from rejoinder.errors import ModelError
-from rejoinder.mining.default.network import Network, Shape, distances
+from rejoinder.mining.default.network import PlainNetwork, Shape, distances
 from rejoinder.training.hub import pretrained
 
 VOCABULARY = 40_000
@@ -40,7 +40,7 @@ def pruned_tokenizer(base: str, texts: Iterable[str]) -> Tokenizer:
     return Tokenizer.from_str(json.dumps(spec | {"added_tokens": [], "post_processor": None}))
 
 
-def from_hub(base: str, tokenizer: Tokenizer, rows: int) -> Network:
+def from_hub(base: str, tokenizer: Tokenizer, rows: int) -> PlainNetwork:
     """A network that starts out computing what the base model does, with entailment as support."""
     model = pretrained(AutoModelForSequenceClassification, base).float()
     config = model.config
@@ -50,7 +50,7 @@ def from_hub(base: str, tokenizer: Tokenizer, rows: int) -> Network:
     pieces = [known[tokenizer.id_to_token(piece)] for piece in range(tokenizer.get_vocab_size())]
     sizes = config.hidden_size, config.num_attention_heads, config.num_hidden_layers, config.intermediate_size
     torch.manual_seed(0)
-    network = Network(Shape(len(pieces), *sizes, rows))
+    network = PlainNetwork(Shape(len(pieces), *sizes, rows))
     encoder, labels = model.deberta.encoder, [config.label2id[label] for label in _NLI_LABELS]
     buckets = make_log_bucket_position(distances(rows), config.position_buckets, config.max_position_embeddings)
 

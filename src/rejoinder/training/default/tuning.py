@@ -12,27 +12,38 @@ from scipy.optimize import minimize
 from rejoinder.evaluation import blind, score
 from rejoinder.evaluation.truth import true_replies
 from rejoinder.miner import Miner
-from rejoinder.mining.default.model import Calibration, DefaultModel, Encoder
+from rejoinder.mining.default.encoder import SideEncoder
+from rejoinder.mining.default.model import Calibration, DefaultModel
 from rejoinder.mining.default.outputs import Floats, softmax
-from rejoinder.mining.default.passes import Pass
+from rejoinder.mining.default.passes import Layout, Pass, SidePass, side_pass
+from rejoinder.mining.default.tokens import Flags
 from rejoinder.parallel import cores
 from rejoinder.thread import POLARITIES, Thread, Tree
+from rejoinder.training.default.questions import asked_in
 from rejoinder.training.job import Corpora
 
-_LEANINGS = {"outside": np.arange(-1.2, 1.3, 0.3), "begin": np.arange(-1, 2.6, 0.5), "claim": np.arange(-0.6, 0.7, 0.2)}
+_TAG_BIASES = {
+    "outside": np.arange(-1.2, 1.3, 0.3),
+    "begin": np.arange(-1, 2.6, 0.5),
+    "claim": np.arange(-0.6, 0.7, 0.2),
+}
 _THRESHOLDS = {"within": np.arange(0.1, 0.5, 0.1), "between": np.arange(0.1, 0.45, 0.05)}
 
 
-def remembering(encode: Encoder) -> Encoder:
+class Remembering:
     """An encoder that computes each pass once, so that trying a setting costs only the decoding."""
-    known: dict[bytes, tuple[Floats, Floats]] = {}
 
-    def remembered(one: Pass) -> tuple[Floats, Floats]:
-        if (key := one.ids.tobytes() + one.marks.tobytes()) not in known:
-            known[key] = encode(one)
-        return known[key]
+    def __init__(self, encoder: SideEncoder) -> None:
+        self.encoder = encoder
+        self.known: dict[bytes, tuple[Floats, Floats]] = {}
 
-    return remembered
+    def reply(self, layout: Layout, one: Pass) -> tuple[Floats, Floats]:
+        if (key := one.ids.tobytes() + one.marks.tobytes()) not in self.known:
+            self.known[key] = self.encoder.reply(layout, one)
+        return self.known[key]
+
+    def side(self, one: SidePass) -> Floats:
+        return self.encoder.side(one)
 
 
 def calibrate(model: DefaultModel, dev: Corpora) -> Calibration:
@@ -47,19 +58,36 @@ def calibrate(model: DefaultModel, dev: Corpora) -> Calibration:
     with ThreadPoolExecutor(cores()) as pool:
         logits = np.array(list(pool.map(lambda reply: model.read(*reply).logits, pooled)))
     truth = np.array([[post.polarity == polarity for polarity in POLARITIES] for _, post in pooled])
-    weight = np.array([len(corpus) ** -0.5 for corpus in replies for _ in corpus])
+    return _fitted(logits, truth, [len(corpus) for corpus in replies], np.eye(3)[:2])
+
+
+def calibrate_sides(model: DefaultModel, dev: Corpora) -> Calibration:
+    """For and against share one bias, so that a statement and its opposite are treated alike."""
+    corpora = [[one for one in asked_in(corpus) if one.side is not None] for corpus in dev.values()]
+    pooled, encoder = [one for corpus in corpora for one in corpus], model.encoder
+    if not pooled or not isinstance(encoder, SideEncoder):
+        return model.side_calibration
+    with ThreadPoolExecutor(cores()) as pool:
+        logits = np.array(list(pool.map(lambda one: encoder.side(side_pass(model.lexer, *one[:3])), pooled)))
+    truth = np.array([one.side for one in pooled])[:, None] == np.arange(3)
+    return _fitted(logits, truth, [len(corpus) for corpus in corpora if corpus], np.array([[1, 1, 0]]))
+
+
+def _fitted(logits: Floats, truth: Flags, sizes: list[int], biases: np.ndarray) -> Calibration:
+    """Each row of `biases` says which classes one fitted bias is added to."""
+    weight = np.repeat(np.power(sizes, -0.5), sizes)
 
     def surprise(values: Floats) -> float:
-        shares = softmax(logits * np.exp(values[0]) + [*values[1:], 0])
+        shares = softmax(logits * np.exp(values[0]) + values[1:] @ biases)
         # The pull toward no change keeps a small dev set from moving the scores far.
         return float(-(weight * np.log(shares[truth])).sum() / weight.mean() + 10 * values @ values)
 
-    sharpness, *bias = minimize(surprise, np.zeros(3)).x.tolist()
-    return Calibration(round(float(np.exp(-sharpness)), 3), [*(round(value, 3) for value in bias), 0.0])
+    values = minimize(surprise, np.zeros(1 + len(biases))).x
+    return Calibration(round(float(np.exp(-values[0])), 3), (values[1:] @ biases).round(3).tolist())
 
 
 def tune_spans(model: DefaultModel, corpora: Corpora) -> DefaultModel:
-    return _tune(model, corpora, "leanings", _LEANINGS, ["claim_f1", "premise_f1", "none_f1", "span_f1"], keep=[])
+    return _tune(model, corpora, "tag_biases", _TAG_BIASES, ["claim_f1", "premise_f1", "none_f1", "span_f1"], keep=[])
 
 
 def tune_links(model: DefaultModel, corpora: Corpora) -> DefaultModel:
