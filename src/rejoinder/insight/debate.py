@@ -10,8 +10,7 @@ from rejoinder.insight.excerpts import Excerpts
 from rejoinder.insight.sides import opening_position, recounted, sure_sides
 from rejoinder.insight.stance import chances
 from rejoinder.text.sentences import Span
-from rejoinder.thread import Post, Side, Thread, Tree, is_truth
-from rejoinder.thread import voice as voice
+from rejoinder.thread import Post, Side, Thread, Tree, is_truth, voice
 from rejoinder.thread.insight import Camp, Quote
 
 # Below this a model's label is too doubtful to count a reply as an attack or as support.

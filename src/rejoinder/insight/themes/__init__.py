@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from rejoinder.insight.debate import Debate, people, voice
+from rejoinder.insight.debate import Debate, people
 from rejoinder.insight.responses import Responses
 from rejoinder.insight.themes.membership import compared, groups_of, join
 from rejoinder.insight.themes.naming import Namer
 from rejoinder.insight.themes.quoting import quoted
 from rejoinder.mining.obstacles import LEFT_OUT, obstacles
-from rejoinder.thread import Post, Thread, Tree
+from rejoinder.thread import Post, Thread, Tree, voice
 from rejoinder.thread.insight import Insight, Theme
 
 OURS = "rejoinder"

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from rejoinder.insight.debate import voice
 from rejoinder.insight.embedding import Vectors, normalised
 from rejoinder.insight.network import Network, network
 from rejoinder.insight.terms import gist, terms
 from rejoinder.mining.algebra import product
-from rejoinder.thread import Post
+from rejoinder.thread import Post, voice
 
 # How much less an ancestor counts in a post's context for each step up.
 FADING = 0.6

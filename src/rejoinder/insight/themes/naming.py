@@ -11,13 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rejoinder.insight.debate import voice
 from rejoinder.insight.embedding import Vectors, normalised, rarity, shipped
 from rejoinder.insight.network import Network, network
 from rejoinder.insight.terms import gist, vector_of
 from rejoinder.insight.themes.phrases import CLASSES, Phrase, phrases, set_phrases
 from rejoinder.mining.algebra import product
-from rejoinder.thread import Post, Tree
+from rejoinder.thread import Post, Tree, voice
 
 # Only so many of a theme's posts are read, and so many of their phrases scored.
 READ_POSTS = 25
