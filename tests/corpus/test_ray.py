@@ -40,4 +40,4 @@ def test_a_wrong_address_fails_at_once_and_starts_no_cluster(tmp_path):
 
 def test_a_node_with_another_model_refuses_to_mine():
     with pytest.raises(ModelError, match="same on every node"):
-        mine_elsewhere(b"", {}, MinerSpec(None, (), ("polarity",), "cpu", "other", "0.1.0"), 1)
+        mine_elsewhere(b"", {}, MinerSpec(None, (), ("polarity",), (), "cpu", "other", "0.1.0"), 1)

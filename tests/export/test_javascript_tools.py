@@ -45,7 +45,7 @@ def test_argdown_has_the_threads_statements_and_relations():
         ["6", "5", "attack"],
     ]
     neutral = next(statement for statement in posts["statements"] if statement["title"] == "5")
-    assert neutral["data"] == {"author": "lin99", "replyTo": root, "polarity": "neutral"}
+    assert neutral["data"] == {"author": "lin99", "replyTo": root, "polarity": "neutral", "by": "model"}
     assert (len(units["statements"]), len(units["relations"])) == (6, 5)
     assert (len(both["statements"]), len(both["relations"])) == (14, 8)
     assert (len(deep["statements"]), len(deep["relations"])) == (1200, 1199)
