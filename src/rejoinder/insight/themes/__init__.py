@@ -24,14 +24,18 @@ Draft = tuple[Theme, list[Post]]
 def themes(debate: Debate, responses: Responses, previous: Thread) -> tuple[list[Theme], int | None]:
     """The themes, largest first, and how many replies there were when they were grouped.
 
-    Those of a person or an LLM keep their names and posts. So do ours, until the thread has changed in size.
+    Those of a person or an LLM keep their names and posts. So do ours, until the thread has changed in size, or a
+    branch that was left out comes back.
     """
     earlier, size = previous.insight or Insight(), sum(1 for post in debate.excerpts.spoken.values() if post.parent)
     given = [theme for theme in earlier.themes if theme.by not in (None, OURS)]
     ours = [theme for theme in earlier.themes if theme.by == OURS]
     grouped_at = None if given else earlier.themes_from
-    if given or (ours and grouped_at and 1 / REGROUPING < size / grouped_at < REGROUPING):
-        drafts = _carried_on(debate, given or ours, _present(previous, debate))
+    present = _present(previous, debate)
+    # A branch that comes back may have been a theme of its own.
+    is_back = any(post.id not in present and post.id in debate.excerpts.spoken for post in previous.posts)
+    if given or (ours and grouped_at and not is_back and 1 / REGROUPING < size / grouped_at < REGROUPING):
+        drafts = _carried_on(debate, given or ours, present)
     else:
         drafts, grouped_at = list(_afresh(debate, ours)) if size >= LEAST_REPLIES else [], size
     place = {post: number for number, post in enumerate(debate.tree.posts)}
