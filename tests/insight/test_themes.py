@@ -4,11 +4,13 @@ from itertools import cycle, islice
 import pytest
 from click.testing import CliRunner
 
+from rejoinder.export import report
 from rejoinder.export.summary.markdown import render
 from rejoinder.insight import analyse, with_themes
 from rejoinder.insight.themes import membership
+from rejoinder.insight.themes.candidates import Finder
 from rejoinder.insight.themes.phrases import phrases
-from rejoinder.thread import Post
+from rejoinder.thread import Post, Tree
 from rejoinder.thread.insight import Dispute, Quote
 from tests.insight.threads import TITLE, sure, thread_of, words_of
 
@@ -147,6 +149,28 @@ def test_another_language_gets_themes_and_no_claims():
     assert thread.insight.key_points == thread.insight.contested == []
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "term", "part"),
+    [
+        ("es", "El cambio climático es culpa nuestra, dice el vecino {}.", "cambio climático", "cambio"),
+        ("zh", "{}：贼喊捉贼！", "贼喊捉贼", "喊捉"),
+    ],
+)
+def test_in_another_language_words_that_recur_together_are_not_split(language, text, term, part):
+    tree = Tree(discussion({"topic": [text.format(n) for n in range(4)]}))
+    posts = tree.thread.posts[1:5]
+    texts = Finder(tree, posts, language).candidates(posts).texts
+    assert part not in texts
+    assert any(term in it for it in texts)
+
+
+def test_a_report_of_an_unmined_thread_has_its_themes():
+    thread = discussion()
+    for post in thread.posts:
+        post.polarity = post.scores = None
+    assert "These 3 themes cover" in report.render([thread])
+
+
 def test_themes_lead_the_summary_in_place_of_key_points():
     summary = render([analyse(discussion())])
     assert "These 3 themes cover 15 of 16 replies" in summary
@@ -168,6 +192,7 @@ def test_a_quote_is_not_shown_again_in_part():
     [
         ("Unit files are simpler than shell scripts.", {"unit files", "files", "shell scripts", "scripts"}),
         ("They need the loss of habitat to stop.", {"loss", "loss of habitat", "habitat"}),
+        ("The drivers were droppedAs for kernels", {"drivers", "kernels"}),
         ("We saw Blue Origin at https://example.org/big-rockets", {"Blue Origin"}),
     ],
 )
@@ -178,7 +203,7 @@ def test_phrases_are_whole_noun_phrases(text, expected):
 def test_the_fitting_commands_write_every_network(tmp_path):
     pytest.importorskip("torch")
     from rejoinder.insight.network import WEIGHTS
-    from rejoinder.training.insight import quotes, themes
+    from rejoinder.training.insight import naming, quotes, themes
 
     def lines(name, rows):
         (tmp_path / name).write_text("".join(f"{json.dumps(row)}\n" for row in rows))
@@ -188,12 +213,19 @@ def test_the_fitting_commands_write_every_network(tmp_path):
     source = lines("threads.jsonl", (thread.to_dict() | {"id": id} for id in ids))
     reference = {"themes": [{"name": topic, "posts": [f"{topic}{n}" for n in range(5)]} for topic in TOPICS]}
     labels = lines("themes.labels.jsonl", ({"id": id, "insight": reference} for id in ids))
-    names = lines("names.jsonl", ({"id": id, "theme": "air", "phrases": {"air pollution": 1}} for id in ids))
     graded = [[post.id, 0, len(post.text), 0 if post.id == "joke" else 3] for post in thread.posts[1:]]
     grades = lines("quotes.jsonl", ({"id": id, "quotes": graded} for id in ids))
+    group = {
+        "posts": [f"air{n}" for n in range(5)],
+        "phrases": {"air pollution": 2, "smog": 1},
+        "names": [[["air pollution"], 2], [["children", "smog"], 0]],
+        "quotes": [["air0", 0, len(TOPICS["air"][0]), 2]],
+    }
+    groups = lines("groups.jsonl", ({"id": id, **group} for id in ids))
     out = tmp_path / "out"
     out.mkdir()
-    for command, arguments in ((themes.main, [labels, names, source]), (quotes.main, [source, "--grades", grades])):
+    runs = (themes.main, [labels, source]), (naming.main, [groups, source]), (quotes.main, [source, "--grades", grades])
+    for command, arguments in runs:
         CliRunner().invoke(command, [*arguments, "-o", str(out)], catch_exceptions=False)
     for shipped in WEIGHTS.glob("*.json"):
         fitted, stored = (json.loads(path.read_text()) for path in (out / shipped.name, shipped))

@@ -25,7 +25,7 @@ def test_themes_lead_in_place_of_the_lists_and_say_what_they_cover(show):
     page = show(themed())
     expect(page.locator("h2").first).to_have_text("What it is about")
     expect(page.locator(".rj-themes")).to_contain_text(
-        "These 2 themes cover 5 of 6 replies. Groups and sizes are approximate."
+        "These 2 themes cover 5 of 6 replies. Names, groups and sizes are approximate."
     )
     first, second = page.locator(".rj-theme").all()
     expect(first.locator("h3, .rj-note, q")).to_have_text(

@@ -21,7 +21,7 @@ Data = dict[str, Any]
 
 def viewer_data(thread: Thread) -> Data:
     """A thread as plain data, with each post holding its units and each unit the links that leave it."""
-    digest = Digest(summarised(thread))
+    digest = Digest(_summarised(thread))
     tree = Tree(digest.thread)
     insight = digest.insight
     sections = {section.kind: section for section in digest.sections(LENGTHS)}
@@ -49,8 +49,8 @@ def viewer_data(thread: Thread) -> Data:
     }
 
 
-def summarised(thread: Thread) -> Thread:
-    """The thread with its insight. Without labels there is nothing to go on, so that holds only the opening post."""
+def _summarised(thread: Thread) -> Thread:
+    """The thread with its insight. One that has no labels yet is shown at once, with only its opening post."""
     if thread.insight or thread.units or any(post.polarity for post in thread.posts):
         return thread.model_copy(update={"insight": insight_of(thread)})
     root = next(post for post in thread.posts if post.parent is None)

@@ -10,10 +10,11 @@ from pydantic_core import to_json
 
 from rejoinder.errors import InputError
 from rejoinder.export.report.assets import asset, viewer_script, viewer_style
-from rejoinder.export.report.data import Data, summarised, viewer_data
+from rejoinder.export.report.data import Data, viewer_data
 from rejoinder.export.summary import markdown
 from rejoinder.export.summary.comparison import compared
 from rejoinder.export.summary.digest import Digest
+from rejoinder.insight import insight_of
 from rejoinder.thread import Thread
 
 # About 200 MB, which is as much as a browser can be asked to open.
@@ -22,7 +23,7 @@ MAX_POSTS = 200_000
 
 def render(threads: Iterable[Thread]) -> str:
     """A self-contained HTML page. With several threads it opens on an index."""
-    held = [summarised(thread) for thread in _within_limit(threads)]
+    held = [thread.model_copy(update={"insight": insight_of(thread)}) for thread in _within_limit(threads)]
     shown = [viewer_data(thread) for thread in held]
     if len(held) > 1:
         for data, thread in zip(shown, held, strict=True):

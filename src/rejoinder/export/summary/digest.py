@@ -142,7 +142,7 @@ class Digest:
         themes, replies = self.insight.themes, sum(bool(it.parent and it.text.strip()) for it in self.thread.posts)
         makers = sorted({one_line(theme.by) for theme in themes if theme.by and theme.by != OURS})
         covered = f"{sum(len(theme.posts) for theme in themes):,} of {counted(replies, 'reply')}"
-        how = f"Named by {' and '.join(makers)}." if makers else "Groups and sizes are approximate."
+        how = f"Named by {' and '.join(makers)}." if makers else "Names, groups and sizes are approximate."
         return f"{'This theme covers' if len(themes) == 1 else f'These {len(themes)} themes cover'} {covered}. {how}"
 
     def _key_point(self, point: KeyPoint, premises: int) -> Entry:

@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 
 from rejoinder.insight.debate import Debate, people
 from rejoinder.insight.responses import Responses
+from rejoinder.insight.themes.candidates import Finder
 from rejoinder.insight.themes.membership import compared, groups_of, join
-from rejoinder.insight.themes.naming import Namer
+from rejoinder.insight.themes.naming import best_name
 from rejoinder.insight.themes.quoting import quoted
 from rejoinder.mining.obstacles import LEFT_OUT, obstacles
 from rejoinder.thread import Post, Thread, Tree, voice
@@ -64,13 +65,14 @@ def _afresh(debate: Debate, earlier: Sequence[Theme]) -> Iterator[Draft]:
     sample = compared(debate.tree, excerpts)
     groups = [group for group in groups_of(sample, excerpts) if len(set(map(voice, group))) >= LEAST_PEOPLE]
     sampled = {post.id for post in sample}
-    namer, taken = Namer(debate.tree, sample, excerpts.language), set[str]()
+    finder, taken = Finder(debate.tree, sample, excerpts.language), set[str]()
     join(groups, (post for post in excerpts.spoken.values() if post.parent and post.id not in sampled), excerpts)
     former = _forerunners(groups, earlier)
     ids = {theme.id for theme in former.values()}
     for number, group in enumerate(groups):
         old = former.get(number)
-        if name := namer.name([post for post in group if post.id in sampled], old.name if old else "", taken):
+        found = finder.candidates([post for post in group if post.id in sampled])
+        if found and (name := best_name(found, excerpts.language, old.name if old else "", taken)):
             taken.add(name.lower())
             id = old.id if old else next((post.id for post in group if post.id not in ids), f"{group[0].id}+")
             yield Theme(id=id, name=name, posts=[], by=OURS), group

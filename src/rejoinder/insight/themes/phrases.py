@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from rejoinder.insight.network import WEIGHTS
@@ -26,6 +27,9 @@ _NOUNS = r"[age]{0,2}(?:[nxmu]{0,2}[nsxzmu]|[nxmu]?m9|[nx]?g(?=[.cb]))"
 # A phrase may drop its first words, but not its last noun, nor half of a name.
 _PHRASE = re.compile(rf"(?!(?<=m)m){_NOUNS}(?![nsxmu])")
 _MORE = re.compile(rf"od?{_NOUNS}(?![nsxmu])")
+# Two sentences whose line break was lost, as in "droppedAs".
+_RUN_TOGETHER = re.compile("[a-z]{4,}[A-Z]|[A-Z]{3,}[A-Z][a-z]{2}")
+_FOREIGN_FORMS = [re.compile(form) for form in ("[nm]", "[nm]{2}", "[nm]d[nm]")]
 _OPENING = re.compile("[agenxmusz]")
 
 
@@ -65,27 +69,36 @@ def _english(text: str) -> Iterator[Phrase]:
 
 
 def _foreign(text: str, stop: frozenset[str]) -> Iterator[Phrase]:
-    """With no parts of speech to go by, any one or two words that are not among the commonest."""
+    """With no parts of speech to go by, any one or two words that are not among the commonest, with what joins them."""
     for run in UNSPACED.findall(text):
         for size in (2, 3, 4):
             for word in (run[start : start + size] for start in range(len(run) - size + 1)):
                 if stop.isdisjoint((word, word[0], word[-1])):
                     yield Phrase((word,), tuple(word[place : place + 2] for place in range(size - 1)), "dnp")
-    last = None
-    for word in _TOKEN.findall(UNSPACED.sub(".", text)):
-        if len(word) > 2 and word.replace("\u200c", "").isalpha() and word.lower() not in stop:
-            yield Phrase((word,), (stem(word.lower()),), "dnp")
-            if last:
-                yield Phrase((last, word), (stem(last.lower()), stem(word.lower())), "dnnp")
-            last = word
-        else:
-            last = None
+    tokens = [".", *_TOKEN.findall(UNSPACED.sub(".", text)), "."]
+    classes = "".join(_foreign_class(token, before, stop) for before, token in pairwise([".", *tokens]))
+    for opening in re.finditer("[nm]", classes):
+        start = opening.start()
+        for form in _FOREIGN_FORMS:
+            if found := form.match(classes, start):
+                words = tuple(tokens[start : found.end()])
+                stems = tuple(stem(word.lower()) for word in dict.fromkeys((words[0], words[-1])))
+                yield Phrase(words, stems, classes[start - 1 : found.end() + 1])
+
+
+def _foreign_class(token: str, before: str, stop: frozenset[str]) -> str:
+    """The shortest of the common words are mostly articles and prepositions, which tend to come before nouns."""
+    if not token.replace("\u200c", "").isalpha():
+        return "."
+    if len(token) <= 2 or token.lower() in stop:
+        return "d" if len(token) <= 3 else "r"
+    return "m" if token[0].isupper() and before.isalpha() else "n"
 
 
 @lru_cache(50_000)
 def _class(token: str) -> str:
     word = token.lower().replace("’", "'")
-    if not word[0].isalnum() or len(word) > LONGEST_WORD or "_" in word:
+    if not word[0].isalnum() or len(word) > LONGEST_WORD or "_" in word or _RUN_TOGETHER.match(token):
         return "."
     if word in JOINERS:
         return "o"

@@ -1,37 +1,63 @@
 """The words that best show a theme."""
 
+from collections import Counter
 from collections.abc import Sequence
 from heapq import nlargest
+from math import log, log1p
 
 import numpy as np
 
 from rejoinder.insight.debate import Debate
-from rejoinder.insight.embedding import normalised
+from rejoinder.insight.embedding import Vectors, normalised
+from rejoinder.insight.excerpts import Excerpt, Excerpts
+from rejoinder.insight.network import network
+from rejoinder.insight.passages import passages
 from rejoinder.insight.responses import Responses
 from rejoinder.insight.terms import gist, vector_of
 from rejoinder.mining.algebra import product
 from rejoinder.thread import Post
 from rejoinder.thread.insight import Quote
 
-READ_POSTS = 10
+READ_POSTS = 12
 # A quote that someone answered shows both sides, which is worth this much more.
-ANSWERED = 1.3
+ANSWERED = 1.08
 
 
 def quoted(debate: Debate, responses: Responses, name: str, posts: Sequence[Post]) -> tuple[Quote | None, Quote | None]:
-    """The clearest words that are about the theme and its name, and the best reply against them."""
-    excerpts, posts = debate.excerpts, sorted(posts, key=lambda post: post.id)
-    own = normalised(excerpts.direction(posts) - excerpts.topic / np.float32(2))
-    about = normalised(own + normalised(vector_of(name, excerpts.language)) / np.float32(2))[:, None]
-    likeness = product(normalised(np.array([gist(post.text, excerpts.language) for post in posts])), about)[:, 0]
-    read = np.argsort(-likeness, kind="stable")[:READ_POSTS]
-    typical = {posts[row].id: max(float(likeness[row]), 0.01) for row in read}
-    said = [excerpt for row in read for excerpt in excerpts.in_any_language(posts[row])]
+    """The words likeliest to stand alone and to be about the theme, and the best reply against them."""
+    excerpts = debate.excerpts
+    said, features = quotable(excerpts, name, posts)
     if not said:
         return None, None
-    worth = product(np.array([it.vector for it in said]), about)[:, 0].clip(0.01)
-    worth *= [(it.clarity * typical[it.post.id]) ** 2 for it in said]
+    worth = network("quotes")(features)
     close = nlargest(READ_POSTS, np.flatnonzero(worth * ANSWERED >= worth.max()), key=worth.__getitem__)
     against = {row: responses.to(said[row], "attack") for row in close}
     best = max(close, key=lambda row: worth[row] * (ANSWERED if against[row] else 1))
     return excerpts.quote(said[best]), next((excerpts.quote(it.reply) for it in against[best]), None)
+
+
+def quotable(excerpts: Excerpts, name: str, posts: Sequence[Post]) -> tuple[list[Excerpt], Vectors]:
+    """The excerpts of a theme's most typical posts, with a row of features for each. The posts' order has no effect."""
+    posts, tree = sorted(posts, key=lambda post: post.id), excerpts.tree
+    centre, named = excerpts.direction(posts), normalised(vector_of(name, excerpts.language))
+    toward = normalised(np.array([centre - excerpts.topic / 2, centre - excerpts.topic, named, excerpts.topic])).T
+    likeness = product(normalised(np.array([gist(post.text, excerpts.language) for post in posts])), toward)
+    ids, answered = {post.id for post in posts}, Counter(post.parent for post in posts)
+    said, rows = [], []
+    for rank, row in enumerate(np.argsort(-2 * likeness[:, 0] - likeness[:, 2], kind="stable")[:READ_POSTS]):
+        post = posts[row]
+        standing = log1p(rank), log1p(answered[post.id]), post.parent in ids, tree.depth[post.id] == 1, log(len(posts))
+        for it, shape in zip(
+            excerpts.in_any_language(post), passages(post.text, excerpts.language).shapes, strict=False
+        ):
+            said.append(it)
+            rows.append(
+                [it.clarity, log(it.clarity + 0.01), len(it.text) / len(post.text), *standing, *likeness[row], *shape]
+            )
+    # Words with a link or code are quoted only where there are no others.
+    kept = [place for place, it in enumerate(said) if it.is_presentable] or range(len(said))
+    said, table = [said[place] for place in kept], np.array([rows[place] for place in kept], np.float32)
+    if not said:
+        return said, table
+    nearness = product(np.array([it.vector for it in said]), toward)
+    return said, np.hstack([table, nearness, nearness - nearness.max(0)])
