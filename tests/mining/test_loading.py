@@ -1,5 +1,6 @@
 import json
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import rejoinder
 from rejoinder.demo import demo_thread
 from rejoinder.errors import ModelError
+from rejoinder.mining.default.encoder import GRAPHS
 from rejoinder.mining.loading import MANIFEST, SHIPPED, load_model, remove_manifest
 
 
@@ -48,14 +50,25 @@ def test_a_folder_that_is_being_rewritten_is_no_model(tmp_path):
         load_model(tmp_path)
 
 
-def test_a_version_1_folder_still_mines_and_leaves_sides_to_the_shipped_model(tmp_path, miner):
-    for name in ("encoder.onnx", "model.json", "scorer.json", "tokenizer.json"):
-        command = ["git", "show", f"74dece6:src/rejoinder/mining/default/weights/{name}"]
+def released(commit, names, folder):
+    for name in (*names, "model.json", "scorer.json", "tokenizer.json"):
+        command = ["git", "show", f"{commit}:src/rejoinder/mining/default/weights/{name}"]
         shown = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True)
         if shown.returncode:
-            pytest.skip("the first release is not in this clone's history")
-        (tmp_path / name).write_bytes(shown.stdout)
-    old, tree = rejoinder.Miner(tmp_path), rejoinder.Tree(demo_thread())
+            pytest.skip("that release is not in this clone's history")
+        (folder / name).write_bytes(shown.stdout)
+    return rejoinder.Miner(folder)
+
+
+def test_a_version_2_folder_still_mines_and_reads_its_own_sides(tmp_path):
+    mined = released("5926595", GRAPHS, tmp_path).mine(demo_thread())
+    assert mined.mined.hash == "045b96b8082eea86"
+    assert Counter(post.polarity for post in mined.posts[1:]) == {"support": 8, "attack": 11, "neutral": 4}
+    assert mined.links and mined.insight.statements[0].chances
+
+
+def test_a_version_1_folder_still_mines_and_leaves_sides_to_the_shipped_model(tmp_path, miner):
+    old, tree = released("74dece6", ["encoder.onnx"], tmp_path), rejoinder.Tree(demo_thread())
     mined = old.mine(tree.thread)
     assert mined.mined.hash == "cab9fa52db87d75e"
     assert mined.links and {post.polarity for post in mined.posts} >= {"support", "attack"}

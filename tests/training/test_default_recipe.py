@@ -12,6 +12,7 @@ from transformers import DebertaV2Config, DebertaV2ForSequenceClassification, Pr
 import rejoinder
 from rejoinder.errors import InputError
 from rejoinder.evaluation import blind, score
+from rejoinder.mining.default import encoder
 from rejoinder.mining.default.encoder import cpu_encoder
 from rejoinder.mining.default.passes import Pass, lay_out, side_pass
 from rejoinder.mining.default.unpack import unpack
@@ -21,6 +22,7 @@ from rejoinder.training.default import curriculum, link_fitting, recipe
 from rejoinder.training.default.graph import to_onnx
 from rejoinder.training.default.pretrained import from_hub, pruned_tokenizer
 from rejoinder.training.default.student import with_sides, without_sides
+from rejoinder.training.default.teaching import train_network
 from rejoinder.training.gathering import gather
 from rejoinder.training.job import Job
 from rejoinder.training.loop import Schedule
@@ -55,6 +57,12 @@ def toy_thread(number):
     return parse({"id": f"toy-{number}", "posts": posts, **labels})
 
 
+def save_graphs(network, folder, dithered=False):
+    (folder / "model.json").write_text(json.dumps({"joint": network.joint}))
+    for name, graph in to_onnx(network, dithered).items():
+        onnx.save(graph, folder / name)
+
+
 @pytest.fixture(scope="module")
 def tiny_base(tmp_path_factory):
     folder = tmp_path_factory.mktemp("base")
@@ -67,7 +75,7 @@ def tiny_base(tmp_path_factory):
     config = DebertaV2Config(
         **sizes,
         vocab_size=len(pieces),
-        num_hidden_layers=2,
+        num_hidden_layers=4,
         initializer_range=0.2,
         relative_attention=True,
         position_buckets=256,
@@ -88,8 +96,8 @@ def built(tiny_base, tmp_path_factory):
     out = tmp_path_factory.mktemp("model")
     job = Job(out, {"toy": threads[:30]}, {"dev": threads[30:45]}, {"more": threads[45:]}, tiny_base, tiny_base)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(recipe, "TEACHER", Schedule(60, 1e-2, 512))
-        patch.setattr(recipe, "STUDENT", Schedule(30, 5e-3, 512))
+        patch.setattr(recipe, "TEACHER", Schedule(60, 5e-3, 512))
+        patch.setattr(recipe, "STUDENT", Schedule(30, 2.5e-3, 512))
         patch.setattr(recipe, "INNER", 48)
         patch.setattr(link_fitting, "STEPS", 60)
         recipe.train(job)
@@ -106,8 +114,7 @@ def test_the_network_starts_out_computing_what_the_base_model_does(tiny_base):
 def test_a_stack_for_sides_leaves_replies_as_they_were_and_comes_off_again(tiny_base, tmp_path):
     plain = from_hub(tiny_base, pruned_tokenizer(tiny_base, []), rows=64).eval()
     ids, marks = torch.tensor([[[1, 9, 7, 4, 2, 12, 15, 16, 17, 4, 2]], [[8, 1, 0, 0, 0, 5, 4, 4, 4, 4, 4]]]).int()
-    for name, graph in to_onnx(with_sides(plain)).items():
-        onnx.save(graph, tmp_path / name)
+    save_graphs(with_sides(plain), tmp_path)
     by_graph = cpu_encoder(tmp_path.joinpath, joint=True).reply(
         None, Pass(ids[0].numpy(), marks[0].numpy(), None, None)
     )
@@ -144,7 +151,7 @@ def test_it_learns_sides_and_that_the_opposite_statement_swaps_them(built):
 def test_the_graphs_compute_what_the_network_does(built):
     model, network, tree = rejoinder.Miner(built.out).model, unpack(built.out), Tree(toy_thread(1))
     for post in tree.walk():
-        layout, asked = lay_out(model.lexer, tree, post), side_pass(model.lexer, tree, post, "they are good.")
+        layout, asked = lay_out(model.lexer, tree, post), side_pass(model.lexer, post, "they are good.")
         (one,) = layout.passes
         logits, columns = network(torch.tensor(one.ids)[None], torch.tensor(one.marks)[None])
         side, _ = network(torch.tensor(asked.ids)[None], torch.tensor(asked.marks)[None], asks_side=True)
@@ -152,6 +159,37 @@ def test_the_graphs_compute_what_the_network_does(built):
         assert got_logits == pytest.approx(logits[0].detach().numpy(), abs=0.3)
         assert got_columns[:-1] == pytest.approx(columns[0, :-1].detach().numpy(), abs=0.4)
         assert model.encoder.side(asked) == pytest.approx(side[0].detach().numpy(), abs=0.3)
+
+
+def watched(built):
+    """A miner with an empty store, that store, and the texts that its lower layers go on to read."""
+    miner, read = rejoinder.Miner(built.out), []
+    store = miner.model.encoder.store
+    lower = store.graph
+    store.graph = lambda ids, marks: read.append(ids.tobytes()) or lower(ids=ids, marks=marks)
+    return miner, store, read
+
+
+def wide_thread():
+    texts = [f"{opener} Because {thing} cost money." for opener in OPENERS.values() for thing in THINGS]
+    replies = [{"id": text, "parent": "root", "text": text} for text in texts]
+    return parse({"id": "wide", "posts": [{"id": "root", "parent": None, "text": "We need parks."}, *replies]})
+
+
+def test_a_split_model_reads_each_text_once_for_all_replies_and_statements(built):
+    miner, _, read = watched(built)
+    miner.mine(wide_thread(), statements=["they are good.", "they are bad."])
+    # The root's parent is the empty text.
+    assert len(read) == len(set(read)) == len(wide_thread().posts) + 3
+
+
+def test_its_store_is_bounded_and_what_that_drops_changes_no_label(built, monkeypatch):
+    expected = rejoinder.Miner(built.out).mine(wide_thread())
+    monkeypatch.setattr(encoder, "STORED_TOKENS", 12)
+    miner, store, read = watched(built)
+    assert miner.mine(wide_thread()) == expected
+    assert len(read) > len(set(read))
+    assert sum(len(entry.states) for entry in store.entries.values()) <= 12
 
 
 def test_a_kept_adapter_gives_the_same_lessons_without_training(built, tmp_path):
@@ -193,8 +231,7 @@ def test_changes_smaller_than_an_int8_step_survive_fine_tuning(built, tmp_path):
     before = weight.clone()
     change = 0.2 * weight.abs().amax(1, keepdim=True) / 63 * torch.randn(weight.shape, generator=torch.manual_seed(0))
     weight += change
-    for name, graph in to_onnx(network, dithered=True).items():
-        onnx.save(graph, tmp_path / name)
+    save_graphs(network, tmp_path, dithered=True)
     kept = unpack(tmp_path).reply.layers[0].up.weight.data - before
     assert float((kept * change).sum() / change.square().sum()) == pytest.approx(1, abs=0.2)
 
@@ -226,9 +263,33 @@ def test_training_refuses_threads_without_true_labels_and_a_folder_of_other_file
     assert "holds other files" in cli("train", tmp_path / "plain.jsonl", "-o", tmp_path).stderr
 
 
-def test_a_teacher_is_refused_where_it_would_go_unused(built, tmp_path):
-    with pytest.raises(InputError, match="--teacher is for building"):
-        recipe.train(Job(tmp_path, {"toy": [toy_thread(1)]}, base=str(built.out), teacher="larger"))
+def test_a_joint_folder_teaches_a_split_copy_of_itself(built, tiny_base, tmp_path, monkeypatch):
+    model, joint = rejoinder.Miner(built.out).model, replace(built, out=tmp_path / "joint")
+    plain = from_hub(tiny_base, model.lexer.tokenizer, rows=64)
+    labelled = curriculum.Curriculum(built, model.lexer.tokenizer).labelled()
+    train_network(plain, labelled, model.lexer.tokenizer, Schedule(15, 5e-3, 512), tmp_path / "plain.pt")
+    recipe._quantised(joint, with_sides(plain))
+    recipe._save(joint, model, joint=True)
+    monkeypatch.setattr(recipe, "DISTILLING", Schedule(10, 5e-3, 512))
+    monkeypatch.setattr(link_fitting, "STEPS", 10)
+    recipe.train(replace(built, out=tmp_path / "split", base=str(joint.out), teacher=str(joint.out)))
+    teacher, student = unpack(joint.out), unpack(tmp_path / "split")
+    assert teacher.joint and not student.joint
+    assert torch.allclose(teacher.lower.layers[0].attend.weight, student.lower.layers[0].attend.weight)
+    gold = [toy_thread(number) for number in range(100, 130)]
+    assert score(gold, rejoinder.Miner(tmp_path / "split").pipe(map(blind, gold)))["polarity_f1"] > 90
+
+
+def test_a_split_folder_is_a_students_start(built, tmp_path):
+    again = replace(built, out=tmp_path, base=str(built.out), adapter=built.out / recipe.ADAPTER, epochs=0.1)
+    recipe.train(again)
+    gold = [toy_thread(number) for number in range(100, 110)]
+    assert score(gold, rejoinder.Miner(tmp_path).pipe(map(blind, gold)))["polarity_f1"] > 90
+
+
+def test_a_folder_teaches_no_other_model(built, tmp_path):
+    with pytest.raises(InputError, match="only teach a faster copy"):
+        recipe.train(Job(tmp_path, {"toy": [toy_thread(1)]}, teacher=str(built.out)))
 
 
 def test_labels_on_empty_replies_are_refused(tmp_path):

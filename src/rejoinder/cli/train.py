@@ -25,7 +25,7 @@ def _passes(context: click.Context, option: click.Parameter, epochs: float | Non
 @click.option("--unlabelled", multiple=True, metavar="SOURCE", help="Threads to learn from without labels. Repeatable.")
 @click.option("--hold-out", multiple=True, metavar="SOURCE", help="Test threads, never to be read. Repeatable.")
 @click.option("--base", metavar="MODEL", help="A hub model to build from, or a model folder to fine-tune.")
-@click.option("--teacher", metavar="MODEL", help="A larger hub model to train first and distil.")
+@click.option("--teacher", metavar="MODEL", help="A larger hub model to train and distil, or the --base folder.")
 @click.option("--adapter", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="That teacher, trained.")
 @click.option("--rst", type=_FOLDER, help="Discourse trees (.rsd files) for the ampersand recipe.")
 @click.option("--epochs", type=float, callback=_passes, help="Passes over the data.")

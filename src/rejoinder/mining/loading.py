@@ -14,7 +14,7 @@ from rejoinder.mining.recipes import RECIPES
 
 SHIPPED = Path(__file__).parent / "default" / "weights"
 MANIFEST = "model.json"
-VERSION = 2
+VERSION = 3
 
 
 def load_model(folder: str | Path | None = None, device: str = "cpu") -> Model:

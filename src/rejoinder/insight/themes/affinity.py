@@ -1,7 +1,7 @@
 """The chance that two posts are on the same theme, from their words, their places in the tree and their authors."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,8 @@ from rejoinder.thread import Post, voice
 # How much less an ancestor counts in a post's context for each step up.
 FADING = 0.6
 NEAREST = 5
+# The features of all pairs together would take 50 MB.
+JUDGED_AT_ONCE = 2000
 
 Places = tuple[NDArray[np.intp], NDArray[np.intp]]
 
@@ -94,8 +96,8 @@ class Affinity:
     def post_features(self) -> Vectors:
         return np.column_stack([self._posts, self._manner])
 
-    def pair_features(self, substance: Vectors, places: Places, first: Vectors | None = None) -> Vectors:
-        """A row for each pair of places. Given a first estimate, it tells also what other posts say of the pair."""
+    def pair_features(self, substance: Vectors, first: Vectors | None = None) -> Callable[[Places], Vectors]:
+        """Gives a row for each pair of places. With a first estimate, it tells also what other posts say of them."""
         posts = np.column_stack([self._posts, substance, product(self._around, substance[:, None])])
         pairs = list(self._pairs)
         if first is not None:
@@ -105,14 +107,19 @@ class Affinity:
             joined, alike = product(peers, first), product(peers, self.likeness)
             pairs += [first, _cosines(product(first, first)), _cosines(product(alike, peers.T)), alike + alike.T]
             pairs += [product(joined, peers.T), np.maximum(joined, joined.T), np.minimum(joined, joined.T)]
-        one, other = (posts.T[:, place] for place in places)
-        return np.concatenate([[pair[places] for pair in pairs], np.minimum(one, other), np.maximum(one, other)]).T
+
+        def rows(places: Places) -> Vectors:
+            one, other = (posts.T[:, place] for place in places)
+            return np.concatenate([[pair[places] for pair in pairs], np.minimum(one, other), np.maximum(one, other)]).T
+
+        return rows
 
     def estimate(self, judge: Network, substance: Vectors, first: Vectors | None = None) -> Vectors:
         """The chance for each pair of posts, with none on the diagonal."""
-        one, other = np.triu_indices(len(substance), 1)
+        every, rows = np.array(np.triu_indices(len(substance), 1)), self.pair_features(substance, first)
         chances = np.zeros_like(self.likeness)
-        chances[one, other] = chances[other, one] = judge(self.pair_features(substance, (one, other), first))
+        for one, other in np.array_split(every, every.shape[1] // JUDGED_AT_ONCE + 1, axis=1):
+            chances[one, other] = chances[other, one] = judge(rows((one, other)))
         return chances
 
     def chances(self) -> Vectors:

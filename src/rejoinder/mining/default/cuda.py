@@ -12,7 +12,7 @@ from rejoinder.errors import ModelError
 from rejoinder.mining.default.encoder import PLAIN, Encoder
 from rejoinder.mining.default.network import Network, PlainNetwork
 from rejoinder.mining.default.outputs import Floats
-from rejoinder.mining.default.passes import Layout, Pass, SidePass, as_reply
+from rejoinder.mining.default.passes import Layout, Pass, SidePass
 from rejoinder.mining.default.tokens import Ints
 from rejoinder.mining.default.unpack import unpack, unpack_plain
 
@@ -54,5 +54,4 @@ class _Replies:
 
 class _RepliesAndSides(_Replies):
     def side(self, one: SidePass) -> Floats:
-        ids, marks = as_reply(one.ids, one.marks) if self.network.joint else (one.ids, one.marks)
-        return self._run(ids, marks, asks_side=True)[0]
+        return self._run(one.ids, one.marks, asks_side=True)[0]

@@ -11,7 +11,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from rejoinder.mining.default.outputs import Floats
-from rejoinder.mining.default.passes import CLS, OPENS_LINE, OWN, Layout, Pass, SidePass, Situation, as_reply, windows
+from rejoinder.mining.default.passes import CLS, OPENS_LINE, OWN, Layout, Pass, SidePass, Situation, windows
 from rejoinder.mining.default.tokens import Ints, Tokens
 
 LOWER, REPLY, SIDE = GRAPHS = "lower.onnx", "reply.onnx", "side.onnx"
@@ -58,15 +58,15 @@ class JointEncoder:
         return logits, columns
 
     def side(self, one: SidePass) -> Floats:
-        return self._read(SIDE, *as_reply(one.ids, one.marks))[0]
+        return self._read(SIDE, one.ids, one.marks)[0]
 
     def _read(self, upper: str, ids: Ints, marks: Ints) -> Sequence[Floats]:
         (states,) = self.graph(LOWER)(ids=ids, marks=marks)
         return self.graph(upper)(stored=states[:0], own=states, marks=marks)
 
 
-class SplitEncoder:
-    """Reads each text once in the lower layers, and stores its states for the replies and statements that meet it."""
+class StoringEncoder:
+    """Reads each text once in the lower layers, and stores its states for the replies that meet it."""
 
     def __init__(self, open_graph: Callable[[str], Graph]) -> None:
         self.graph = cache(open_graph)
@@ -80,10 +80,6 @@ class SplitEncoder:
         logits, columns = self.graph(REPLY)(stored=stored, own=own, marks=one.marks[:-1])
         return logits, np.concatenate([columns, np.zeros_like(columns[:1])])
 
-    def side(self, one: SidePass) -> Floats:
-        stored, *own = (self._excerpt(*part) for part in one.parts)
-        return self.graph(SIDE)(stored=stored, own=np.concatenate(own), marks=one.marks[:-1])[0]
-
     def _excerpt(self, tokens: Tokens, chosen: Ints) -> Floats:
         """The states of some of a text's tokens, after that of its `[CLS]`."""
         parts: list[Floats] = []
@@ -95,6 +91,14 @@ class SplitEncoder:
             if last == len(chosen):
                 break
         return np.concatenate(parts)
+
+
+class SplitEncoder(StoringEncoder):
+    """Statements meet the stored states too."""
+
+    def side(self, one: SidePass) -> Floats:
+        stored, own = (self._excerpt(*part) for part in one.parts)
+        return self.graph(SIDE)(stored=stored, own=own, marks=one.marks[:-1])[0]
 
 
 class _Entry:

@@ -13,7 +13,16 @@ from tokenizers import Tokenizer
 from rejoinder.errors import ModelError
 from rejoinder.extras import needs_extra
 from rejoinder.mining.default.candidates import Candidates, candidates
-from rejoinder.mining.default.encoder import GRAPHS, PLAIN, Encoder, PlainEncoder, SideEncoder, cpu_encoder, cpu_graph
+from rejoinder.mining.default.encoder import (
+    GRAPHS,
+    PLAIN,
+    Encoder,
+    PlainEncoder,
+    SideEncoder,
+    StoringEncoder,
+    cpu_encoder,
+    cpu_graph,
+)
 from rejoinder.mining.default.links import Scorer, Thresholds, choose_links
 from rejoinder.mining.default.outputs import TAG, Floats, softmax
 from rejoinder.mining.default.passes import Layout, lay_out, side_pass
@@ -66,14 +75,14 @@ class DefaultModel(EnglishOnly):
         """The chances that the post is for the statement, against it, or neither."""
         if not isinstance(self.encoder, SideEncoder):
             return _shipped().side(tree, post, statement)
-        logits = self.encoder.side(side_pass(self.lexer, tree, post, statement))
+        logits = self.encoder.side(side_pass(self.lexer, post, statement))
         pro, con, neither = self.side_calibration.scores(logits).tolist()
         return pro, con, neither
 
 
 @cache
 def _shipped() -> DefaultModel:
-    """Reads sides for the models of version 1, which learned none."""
+    """Reads sides for older models, which learned none or read them from another kind of pass."""
     return cast(DefaultModel, load_model())
 
 
@@ -148,4 +157,6 @@ def _encoder(folder: Path, manifest: dict[str, Any], device: str) -> Encoder:
         return cuda_encoder(folder)
     if manifest["version"] == 1:
         return PlainEncoder(cpu_graph(folder / PLAIN))
+    if manifest["version"] == 2 and not manifest["joint"]:
+        return StoringEncoder(lambda name: cpu_graph(folder / name))
     return cpu_encoder(folder.joinpath, manifest["joint"])

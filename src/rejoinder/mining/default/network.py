@@ -1,6 +1,7 @@
 """The encoders in PyTorch: DeBERTa-v3, with its position projections folded into two small tables per layer."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -39,32 +40,36 @@ def row_of_distance(rows: int) -> Tensor:
     return (torch.arange(-LONGEST, LONGEST + 1)[:, None] - distances(rows)).abs().argmin(1)
 
 
-class Layer(nn.Module):
-    """Queries weigh how far away each key is. With `two_way`, as in DeBERTa, keys weigh that too."""
+class View(NamedTuple):
+    """How the tokens of a batch of passes stand to each other."""
 
-    def __init__(self, shape: Shape, two_way: bool) -> None:
+    rows: Tensor
+    """The position table's row for each pair of places."""
+    bias: Tensor
+    """Far below zero where a token may not attend to a key."""
+
+
+class Layer(nn.Module):
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
         table = (shape.heads, shape.width // shape.heads, shape.rows)
         self.scale = (3 * table[1]) ** -0.5
         self.attend, self.merge = nn.Linear(shape.width, 3 * shape.width), nn.Linear(shape.width, shape.width)
-        self.position_key = nn.Parameter(torch.zeros(table))
-        self.position_query = nn.Parameter(torch.zeros(table)) if two_way else None
-        self.position_bias = None if two_way else nn.Parameter(torch.zeros(shape.heads, 1, shape.rows))
+        self.position_key, self.position_query = (nn.Parameter(torch.zeros(table)) for _ in range(2))
         self.up, self.down = nn.Linear(shape.width, shape.inner), nn.Linear(shape.inner, shape.width)
         self.attention_norm, self.norm = (nn.LayerNorm(shape.width, EPSILON) for _ in range(2))
         self.dropout = nn.Dropout(0.1)
 
-    def forward(self, states: Tensor, rows: Tensor, unseen: Tensor) -> Tensor:
+    def forward(self, states: Tensor, view: View, first_only: bool = False) -> Tensor:
+        """The new states of all tokens, or of the first alone."""
+        asking = slice(1 if first_only else None)
         query, key, value = self.attend(states).unflatten(2, (3, len(self.position_key), -1)).permute(2, 0, 3, 1, 4)
-        by_row = torch.einsum("bhid,hdr->bhir", query, self.position_key * self.scale)
-        if self.position_bias is not None:
-            by_row = by_row + self.position_bias.to(by_row.dtype)
-        bias = unseen.to(by_row.dtype) + _by_pair(by_row, rows)
-        if self.position_query is not None:
-            by_row = torch.einsum("bhid,hdr->bhir", key, self.position_query * self.scale)
-            bias = bias + _by_pair(by_row, rows).transpose(2, 3)
+        query = query[:, :, asking]
+        ahead = _by_pair(query @ (self.position_key * self.scale), view.rows[asking])
+        back = _by_pair(key @ (self.position_query * self.scale), view.rows[:, asking]).transpose(2, 3)
+        bias = ahead + back + view.bias[:, :, asking].to(ahead.dtype)
         mixed = functional.scaled_dot_product_attention(query, key, value, bias.contiguous(), scale=self.scale)
-        states = self.attention_norm(states + self.dropout(self.merge(mixed.transpose(1, 2).flatten(2))))
+        states = self.attention_norm(states[:, asking] + self.dropout(self.merge(mixed.transpose(1, 2).flatten(2))))
         inner = functional.gelu(self.up(states), approximate="tanh")
         result: Tensor = self.norm(states + self.dropout(self.down(inner)))
         return result
@@ -82,37 +87,48 @@ class Stack(nn.Module):
 
     row_of_distance: Tensor
 
-    def __init__(self, shape: Shape, layers: int, two_way: bool = False) -> None:
+    def __init__(self, shape: Shape, layers: int) -> None:
         super().__init__()
         self.shape = shape
         self.marks = nn.Embedding(MARKS, shape.width)
-        self.layers = nn.ModuleList(Layer(shape, two_way) for _ in range(layers))
+        self.layers = nn.ModuleList(Layer(shape) for _ in range(layers))
         self.register_buffer("row_of_distance", row_of_distance(shape.rows), persistent=False)
         nn.init.zeros_(self.marks.weight)
 
-    def through_layers(self, states: Tensor, unseen: Tensor, stored: Tensor | None = None) -> Tensor:
-        """`unseen` flags the keys that a token may not attend to, and `stored` the tokens that stay as they are."""
-        places = torch.arange(states.shape[1], device=states.device)
+    def view(self, unseen: Tensor) -> View:
+        """`unseen` flags the keys that each token may not attend to."""
+        places = torch.arange(unseen.shape[2], device=unseen.device)
         rows = self.row_of_distance[(places[:, None] - places).clamp(-LONGEST, LONGEST) + LONGEST]
         if torch.is_autocast_enabled("cuda"):
             # On a GPU, a product with one-hot rows is many times faster to differentiate than a gather.
-            rows = (rows[..., None] == torch.arange(self.shape.rows, device=states.device)).bfloat16()
-        bias = _UNSEEN * unseen[:, None]
-        for layer in self.layers:
-            updated = layer(states, rows, bias)
-            states = updated if stored is None else torch.where(stored[..., None], states, updated)
-        return states
+            rows = (rows[..., None] == torch.arange(self.shape.rows, device=unseen.device)).bfloat16()
+        return View(rows, _UNSEEN * unseen[:, None])
 
 
 class Bottom(Stack):
     """A stack that starts from words."""
 
-    def __init__(self, shape: Shape, layers: int, two_way: bool = False) -> None:
-        super().__init__(shape, layers, two_way)
+    def __init__(self, shape: Shape, layers: int) -> None:
+        super().__init__(shape, layers)
         self.words, self.norm = nn.Embedding(shape.vocabulary, shape.width), nn.LayerNorm(shape.width, EPSILON)
 
     def read(self, ids: Tensor, marks: Tensor, unseen: Tensor) -> Tensor:
-        return self.through_layers(self.norm(self.words(ids) + self.marks(marks)), unseen)
+        view, states = self.view(unseen), self.norm(self.words(ids) + self.marks(marks))
+        for layer in self.layers:
+            states = layer(states, view)
+        result: Tensor = states
+        return result
+
+    def read_apart(self, ids: Tensor, marks: Tensor) -> Tensor:
+        """Each text is read alone. The first token then stands for the post, and the separator for the context."""
+        opens = (ids == CLS) | (ids == SEP)
+        text = opens.cumsum(1)
+        alone = torch.where(opens, Situation.ROOT.value, OWN + (marks & OPENS_LINE))
+        states = self.read(torch.where(opens, CLS, ids), alone, text[:, :, None] != text[:, None])
+        places = torch.arange(ids.shape[1], device=ids.device)
+        separator = (text == 1).sum(1, keepdim=True)
+        swapped = torch.where(places == 0, separator, torch.where(places == separator, 0, places))
+        return states.gather(1, swapped[..., None].expand_as(states))
 
 
 def _head(hidden: nn.Module, output: nn.Module, states: Tensor) -> Tensor:
@@ -124,7 +140,7 @@ class PlainNetwork(Bottom):
     """One stack that reads the whole pass. Base models, teachers and model folders of version 1 are of this kind."""
 
     def __init__(self, shape: Shape) -> None:
-        super().__init__(shape, shape.layers, two_way=True)
+        super().__init__(shape, shape.layers)
         self.pool, self.polarity = nn.Linear(shape.width, shape.width), nn.Linear(shape.width, len(POLARITIES))
         self.spread, self.columns = nn.Linear(shape.width, shape.width), nn.Linear(shape.width, COLUMNS)
 
@@ -136,20 +152,23 @@ class PlainNetwork(Bottom):
 
 
 class Upper(Stack):
-    """Layers in which a post attends to the stored states of its context, and heads on them."""
+    """Layers in which a post meets its context, and heads on them. Past `deep`, only the first token goes on."""
 
-    def __init__(self, shape: Shape, layers: int, two_way: bool, tags_tokens: bool) -> None:
-        super().__init__(shape, layers, two_way)
-        self.tags_tokens = tags_tokens
+    def __init__(self, shape: Shape, layers: int, deep: int, tags_tokens: bool) -> None:
+        super().__init__(shape, layers)
+        self.deep, self.tags_tokens = deep, tags_tokens
         self.pool, self.polarity = nn.Linear(shape.width, shape.width), nn.Linear(shape.width, len(POLARITIES))
         if tags_tokens:
             self.spread, self.columns = nn.Linear(shape.width, shape.width), nn.Linear(shape.width, COLUMNS)
 
-    def forward(self, states: Tensor, marks: Tensor, stored: Tensor, padding: Tensor) -> tuple[Tensor, Tensor | None]:
-        states = self.through_layers(states + self.marks(marks), padding[:, None], stored)
-        first_own = states.gather(1, stored.sum(1)[:, None, None].expand(-1, 1, states.shape[2]))[:, 0]
+    def forward(self, states: Tensor, marks: Tensor, present: Tensor) -> tuple[Tensor, Tensor | None]:
+        view = self.view(~present[:, None])
+        states = states + self.marks(marks)
+        for place, layer in enumerate(self.layers):
+            updated = layer(states, view, first_only=place >= self.deep)
+            states = updated if place < self.deep else torch.cat([updated, states[:, 1:]], 1)
         columns = _head(self.spread, self.columns, states) if self.tags_tokens else None
-        return _head(self.pool, self.polarity, first_own), columns
+        return _head(self.pool, self.polarity, states[:, 0]), columns
 
 
 class Network(nn.Module):
@@ -160,22 +179,15 @@ class Network(nn.Module):
 
     def __init__(self, shape: Shape, lower: int, joint: bool = False) -> None:
         super().__init__()
-        self.shape, self.joint = shape, joint
-        self.lower = Bottom(shape, lower, two_way=joint)
-        self.reply, self.side = (Upper(shape, shape.layers - lower, joint, tags) for tags in (True, False))
+        self.shape, self.joint, upper = shape, joint, shape.layers - lower
+        self.lower = Bottom(shape, lower)
+        self.reply = Upper(shape, upper, upper if joint else upper - 1, tags_tokens=True)
+        self.side = Upper(shape, upper, upper - 1, tags_tokens=False)
 
     def forward(self, ids: Tensor, marks: Tensor, asks_side: bool = False) -> tuple[Tensor, Tensor | None]:
         """Takes and gives what `PlainNetwork` does. An excerpt is read alone here, where the CPU has its whole text."""
         upper = self.side if asks_side else self.reply
         if self.joint:
-            padding = ids == PAD
-            return upper.forward(
-                self.lower.read(ids, marks, padding[:, None]), marks, torch.zeros_like(padding), padding
-            )
-        opens = (ids == CLS) | (ids == SEP)
-        text = opens.cumsum(1)
+            return upper.forward(self.lower.read(ids, marks, (ids == PAD)[:, None]), marks, ids != PAD)
         # The last separator opens no text.
-        padding = text == text[:, -1:]
-        alone = torch.where(opens, Situation.ROOT.value, OWN + (marks & OPENS_LINE))
-        states = self.lower.read(torch.where(opens, CLS, ids), alone, text[:, :, None] != text[:, None])
-        return upper.forward(states, marks, text == 1, padding)
+        return upper.forward(self.lower.read_apart(ids, marks), marks, (ids == SEP).cumsum(1) < 2)

@@ -17,9 +17,8 @@ WINDOW = 288
 CONTEXT = (64, 160)
 """A window is given as many of its parent's tokens as it has itself, within these bounds."""
 LONGEST = CONTEXT[1] + WINDOW + 3
-SIDE_CONTEXT, SIDE_POST, SIDE_STATEMENT = 48, 128, 96
-"""The most tokens of the parent, the post and the statement that a side is read from."""
-_AS_REPLY = 96
+SIDE_TOKENS = 96
+"""The most tokens of the post, and of the statement, that a side is read from."""
 _SEARCHED = 4096
 """How far into a text an excerpt is looked for, quotations aside, so that its cost has a bound."""
 
@@ -34,8 +33,6 @@ class Situation(IntEnum):
     TO_SELF = 11
     ANSWERS_BACK = 12
     BY_OPENER = 13
-    STATEMENT = 14
-    STATEMENT_OPENS_LINE = 15
 
 
 MARKS = max(Situation) + 1
@@ -58,12 +55,12 @@ class Pass(NamedTuple):
 
 
 class SidePass(NamedTuple):
-    """`[CLS] context [SEP] excerpt [SEP] statement [SEP]`"""
+    """`[CLS] statement [SEP] excerpt [SEP]`"""
 
     ids: Ints
     marks: Ints
     parts: list[tuple[Tokens, Ints]]
-    """The parent, the post and the statement, each with which of its tokens are in the pass."""
+    """The statement and the post, each with which of its tokens are in the pass."""
 
 
 class Layout(NamedTuple):
@@ -107,37 +104,16 @@ def lay_out(lexer: Lexer, tree: Tree, post: Post) -> Layout:
     return Layout(tokens, parent, found, quoted, passes)
 
 
-def side_pass(lexer: Lexer, tree: Tree, post: Post, statement: str) -> SidePass:
-    """What a post's side on a statement is read from."""
-    above = tree.parent(post)
-    parent, tokens, asked = (lexer.tokens(text) for text in (above.text if above else "", post.text, statement))
+def side_pass(lexer: Lexer, post: Post, statement: str) -> SidePass:
+    """What a post's side on a statement is read from. It has the form of a reply to the statement."""
+    tokens, asked = lexer.tokens(post.text), lexer.tokens(statement)
     quoted = _quoted(tokens, quotes(post.text, ""))
-    said = np.arange(min(len(asked.ids), SIDE_STATEMENT), dtype=np.int32)
-    excerpt = _excerpt(tokens, asked.ids, np.zeros_like(quoted), SIDE_POST, shunned=quoted)
-    context = _excerpt(parent, np.append(asked.ids, tokens.ids[excerpt]), np.zeros(len(parent.ids), bool), SIDE_CONTEXT)
-    parts = [(parent, context), (tokens, excerpt), (asked, said)]
-    ids = [CLS], parent.ids[context], [SEP], tokens.ids[excerpt], [SEP], asked.ids[said], [SEP]
-    own = OWN + QUOTED * quoted[excerpt] + _line_marks(tokens, excerpt)
-    marks = [_situation(tree, post)], _line_marks(parent, context), [0], own, statement_marks(len(said))
+    said = np.arange(min(len(asked.ids), SIDE_TOKENS), dtype=np.int32)
+    excerpt = _excerpt(tokens, asked.ids, np.zeros_like(quoted), SIDE_TOKENS, shunned=quoted)
+    ids = [CLS], asked.ids[said], [SEP], tokens.ids[excerpt], [SEP]
+    marks = [Situation.REPLY], _line_marks(asked, said), [0], OWN + _line_marks(tokens, excerpt), [OWN]
+    parts = [(asked, said), (tokens, excerpt)]
     return SidePass(np.concatenate(ids, dtype=np.int32), np.concatenate(marks, dtype=np.int32), parts)
-
-
-def as_reply(ids: Ints, marks: Ints) -> tuple[Ints, Ints]:
-    """A side's pass as a joint network reads it: `[CLS] statement [SEP] excerpt [SEP]`, a reply to the statement."""
-    first, second, last = np.flatnonzero(ids == SEP)
-    said, own = slice(second + 1, last), slice(first + 1, min(second, first + 1 + _AS_REPLY))
-    lines = marks & OPENS_LINE
-    return (
-        np.concatenate([[CLS], ids[said], [SEP], ids[own], [SEP]], dtype=np.int32),
-        np.concatenate([[Situation.REPLY], lines[said], [0], OWN + lines[own], [OWN]], dtype=np.int32),
-    )
-
-
-def statement_marks(length: int) -> Ints:
-    """The marks of `[SEP] statement [SEP]`."""
-    marks = np.full(length + 2, Situation.STATEMENT, np.int32)
-    marks[1] = Situation.STATEMENT_OPENS_LINE
-    return marks
 
 
 def rarity(ids: Ints) -> np.ndarray:

@@ -28,7 +28,7 @@ HELD_PASSES = 1000
 """How many passes without a label fine-tuning takes from each source."""
 LESSON_POSTS = 70_000
 """How many posts of each unlabelled source the teacher reads."""
-NEAREST, CLAIMS, UNASKED, MOTIONS, UNRELATED = 45_000, 20_000, 30_000, 4000, 2000
+NEAREST, CLAIMS, MOTIONS, UNRELATED = 45_000, 20_000, 4000, 2000
 """How many questions of each made-up kind there are."""
 _WORTH_PROCESSES = 5000
 
@@ -62,7 +62,7 @@ class Curriculum:
 
     def sides(self) -> list[Example]:
         """Every post that is labelled with a side, as many that take none, and some with an unrelated statement."""
-        asked = [question for question in self._asked(1) if question.side is not None]
+        asked = self._asked(1)
         return self._ask(asked + questions.unrelated(asked, UNRELATED))
 
     def labelled(self) -> list[Example]:
@@ -89,14 +89,12 @@ class Curriculum:
     def _for_side_lessons(self) -> list[Question]:
         """These keep their labels, which the student learns beside the lessons."""
         asked = self._asked(3)
-        labelled = [question for question in asked if question.side is not None]
-        unasked = _sample([question for question in asked if question.side is None], UNASKED)
         known = {question.tree.thread.id for question in asked}
         pairs = [corpus for corpus in self.job.train.values() if _is_three_class(corpus)]
         every = {thread.id: thread for corpus in [*pairs, self._unlabelled] for thread in corpus}
         others = [thread for thread in every.values() if thread.id not in known]
         made_up = questions.nearest(others, asked, NEAREST) + _sample(list(questions.claims_nearby(others)), CLAIMS)
-        return labelled + unasked + made_up + self._motions + questions.unrelated(labelled, 4 * UNRELATED)
+        return asked + made_up + self._motions + questions.unrelated(asked, 4 * UNRELATED)
 
     def _asked(self, neither_per_side: float) -> list[Question]:
         by_corpus = (list(questions.asked_in(corpus)) for corpus in self.job.train.values())

@@ -34,30 +34,36 @@ def _lower(stack: Bottom) -> onnx.ModelProto:
     words = graph.node("Cast", words, to=TensorProto.FLOAT)
     words = graph.node("Mul", words, graph.node("Gather", "words.weight.scale", ids))
     states = graph.norm("norm", words, graph.node("Gather", graph.weight("marks.weight"), marks))
-    rows = graph.rows(graph.constant(0), graph.length(ids), graph.length(ids))
+    places = graph.places(ids)
+    rows = graph.rows(places, places)
     for layer in range(len(stack.layers)):
         states = graph.layer(f"layers.{layer}", states, states, rows)
     return graph.finished(states=states)
 
 
 def _upper(stack: Upper, dithered: bool) -> onnx.ModelProto:
+    """`stored` and `own` each begin with their text's `[CLS]`. The marks and the columns are in the pass's order."""
     graph = _Graph(stack, dithered)
     stored, own = (graph.input(name, stack.shape.width) for name in ("stored", "own"))
-    marks = graph.node("Gather", graph.weight("marks.weight"), graph.input("marks"))
-    seen = graph.node("Add", graph.node("Concat", stored, own, axis=1), marks)
-    start, end = graph.length(stored), graph.length(seen)
-    stored, own = graph.tokens(seen, graph.constant(0), start), graph.tokens(seen, start, end)
-    rows = graph.rows(start, end, end)
-    for layer in range(len(stack.layers)):
-        if layer == len(stack.layers) - 1 and not stack.tags_tokens:
-            # Only the first token's state is read.
-            own = graph.tokens(own, graph.constant(0), graph.constant(1))
-            rows = graph.rows(start, graph.node("Add", start, graph.constant(1)), end)
-        own = graph.layer(f"layers.{layer}", own, seen, rows)
-        seen = graph.node("Concat", stored, own, axis=1)
-    logits = graph.head("pool", "polarity", graph.node("Gather", own, graph.constant(0), axis=1))
-    columns = {"columns": graph.head("spread", "columns", seen)} if stack.tags_tokens else {}
-    return graph.finished(polarity=logits, **columns)
+    marks = graph.input("marks")
+    places = graph.places(marks)
+    states = graph.node("Concat", stored, own, axis=1)
+    states = graph.node("Gather", states, graph.swapped(places, graph.length(stored)), axis=1)
+    states = graph.node("Add", states, graph.node("Gather", graph.weight("marks.weight"), marks))
+    rows, first = graph.rows(places, places), graph.constant([0])
+    for layer in range(stack.deep):
+        states = graph.layer(f"layers.{layer}", states, states, rows)
+    pooled = graph.node("Gather", states, first, axis=1)
+    if stack.deep < len(stack.layers):
+        pooled = graph.layer(f"layers.{stack.deep}", pooled, states, graph.rows(first, places))
+    logits = graph.head("pool", "polarity", graph.node("Gather", pooled, graph.constant(0), axis=1))
+    if not stack.tags_tokens:
+        return graph.finished(polarity=logits)
+    rest = graph.node("Slice", states, *(graph.constant([it]) for it in (1, LONGEST, 1)))
+    columns = graph.head("spread", "columns", graph.node("Concat", pooled, rest, axis=1))
+    model = graph.finished(polarity=logits, columns=columns)
+    helper.set_model_props(model, {"deep": str(stack.deep)})
+    return model
 
 
 class _Graph:
@@ -65,7 +71,6 @@ class _Graph:
         self.dither = np.random.default_rng(0) if dithered else None
         self.shape, self.row_of_distance = stack.shape, stack.row_of_distance.cpu().numpy().astype(np.int32)
         self.weights = {name: weight.float().cpu().numpy() for name, weight in stack.state_dict().items()}
-        self.two_way = "layers.0.position_query" in self.weights
         self.nodes: list[onnx.NodeProto] = []
         self.tensors: list[TensorProto] = []
         self.inputs: list[onnx.ValueInfoProto] = []
@@ -107,16 +112,19 @@ class _Graph:
     def length(self, tokens: str) -> str:
         return self.node("Squeeze", self.node("Shape", tokens, start=1, end=2))
 
-    def tokens(self, states: str, start: str, end: str) -> str:
-        edges = (self.node("Unsqueeze", edge, self.constant([0])) for edge in (start, end))
-        return self.node("Slice", states, *edges, self.constant([1]))
+    def places(self, tokens: str) -> str:
+        return self.node("Range", self.constant(0), self.length(tokens), self.constant(1))
 
-    def rows(self, start: str, end: str, keys: str) -> list[str]:
-        """The position table's row for each query, at the places `start` to `end`, and each key; and the reverse."""
-        queries = self.node("Range", start, end, self.constant(1))
-        places = self.node("Range", self.constant(0), keys, self.constant(1))
+    def swapped(self, places: str, other: str) -> str:
+        """The places, with the first and `other` exchanged."""
+        zero = self.constant(0)
+        rest = self.node("Where", self.node("Equal", places, other), zero, places)
+        return self.node("Where", self.node("Equal", places, zero), other, rest)
+
+    def rows(self, queries: str, keys: str) -> list[str]:
+        """The position table's row for the place of each query and each key, and the reverse."""
         table, rows = self.constant(self.row_of_distance), []
-        for near, far in [(queries, places), (places, queries)][: 1 + self.two_way]:
+        for near, far in (queries, keys), (keys, queries):
             near = self.node("Unsqueeze", self.node("Add", near, self.constant(LONGEST)), self.constant([1]))
             row = self.node("Gather", table, self.node("Sub", near, far))
             rows.append(self.node("Expand", row, self.constant([1, self.shape.heads, 1, 1])))
@@ -164,16 +172,12 @@ class _Graph:
             for third, source in enumerate((states, seen, seen))
         )
 
-        def by_row(content: str, table: str) -> str:
+        def by_pair(content: str, table: str, row: str) -> str:
             by_head = self.node("Reshape", content, self.constant([1, -1, heads, width // heads]))
             by_head = self.node("Transpose", by_head, perm=[0, 2, 1, 3])
-            return self.node("FusedMatMul", by_head, self.weight(f"{name}.{table}"), alpha=scale)
+            by_row = self.node("FusedMatMul", by_head, self.weight(f"{name}.{table}"), alpha=scale)
+            return self.node("GatherElements", by_row, row, axis=3)
 
-        forward = by_row(query, "position_key")
-        if not self.two_way:
-            forward = self.node("Add", forward, self.weight(f"{name}.position_bias"))
-        bias = self.node("GatherElements", forward, rows[0], axis=3)
-        if self.two_way:
-            backward = self.node("GatherElements", by_row(key, "position_query"), rows[1], axis=3)
-            bias = self.node("Add", bias, self.node("Transpose", backward, perm=[0, 1, 3, 2]))
+        backward = self.node("Transpose", by_pair(key, "position_query", rows[1]), perm=[0, 1, 3, 2])
+        bias = self.node("Add", by_pair(query, "position_key", rows[0]), backward)
         return self.node("MultiHeadAttention", query, key, value, "", "", bias, num_heads=heads, scale=scale)

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import torch
@@ -12,7 +11,7 @@ from torch.nn.functional import one_hot
 
 from rejoinder.mining.default.network import Network, PlainNetwork
 from rejoinder.mining.default.outputs import COLUMNS, KEY, KIND, OUTSIDE, QUERY, TAG
-from rejoinder.mining.default.passes import OPENS_LINE, OWN, PAD, QUOTED, SEP, as_reply
+from rejoinder.mining.default.passes import OPENS_LINE, OWN, PAD, QUOTED, SEP
 from rejoinder.mining.default.tokens import Ints
 from rejoinder.training.default.examples import UNKNOWN, Example
 from rejoinder.training.default.questions import mirrored
@@ -40,15 +39,12 @@ def counterparts(tokenizer: Tokenizer) -> Ints:
     return swapped
 
 
-def collate(examples: Sequence[Example], swapped: Ints | None = None, joint: bool = False) -> Batch:
+def collate(examples: Sequence[Example], swapped: Ints | None = None) -> Batch:
     """With `swapped`, examples are varied for training: names change places, and statements give way to opposites."""
     asks_side = examples[0].asks_side
     if swapped is not None and asks_side:
         chance = random.Random(b"".join(example.ids.tobytes() for example in examples))
         examples = [mirrored(example) if chance.random() < 0.5 else example for example in examples]
-    if joint and asks_side:
-        passes = [as_reply(example.ids, example.marks) for example in examples]
-        examples = [replace(example, ids=one[0], marks=one[1]) for example, one in zip(examples, passes, strict=True)]
     size = len(examples), -(-max(len(example.ids) for example in examples) // 8) * 8
     ids, marks = np.zeros((2, *size), np.int32)
     structure = np.full((4, *size), UNKNOWN, np.int16)

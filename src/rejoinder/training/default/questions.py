@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from rejoinder.evaluation.truth import given_statements, true_replies
-from rejoinder.mining.default.passes import SEP, SIDE_STATEMENT, side_pass, statement_marks
+from rejoinder.mining.default.passes import OPENS_LINE, SEP, SIDE_TOKENS, side_pass
 from rejoinder.mining.default.tokens import Lexer
 from rejoinder.text.sentences import sentences
 from rejoinder.thread import POLARITIES, Post, Thread, Tree
@@ -31,19 +31,19 @@ class Question(NamedTuple):
 
 
 def asked_in(threads: Iterable[Thread]) -> Iterator[Question]:
-    """The posts that the threads' statements list. A statement that lists none is asked of every post."""
+    """The posts that the threads' statements list."""
     for tree in map(Tree, filter(given_statements, threads)):
         for statement in given_statements(thread := tree.thread):
             opposite = getattr(statement, "opposite", "")
             sides = {post: POSITIONS.index(side) for post, side in statement.sides.items()}
             for post in thread.posts:
-                if post.text.strip() and (post.id in sides or not sides):
-                    yield Question(tree, post, statement.text, opposite, sides.get(post.id))
+                if post.text.strip() and post.id in sides:
+                    yield Question(tree, post, statement.text, opposite, sides[post.id])
 
 
 def thinned(questions: Sequence[Question], neither_per_side: float) -> list[Question]:
     """Most posts of a thread take no side. This keeps a sample of those, and all the others."""
-    sided = sum(question.side not in (None, NEITHER) for question in questions)
+    sided = sum(question.side != NEITHER for question in questions)
     share = neither_per_side * sided / max(sum(question.side == NEITHER for question in questions), 1)
     chance = random.Random(0)
     return [question for question in questions if question.side != NEITHER or chance.random() < share]
@@ -104,8 +104,8 @@ def claims_nearby(threads: Iterable[Thread]) -> Iterator[Question]:
 
 
 def example_of(lexer: Lexer, question: Question) -> Example:
-    one = side_pass(lexer, question.tree, question.post, question.statement)
-    example = Example(one.ids, one.marks, True, opposite=lexer.tokens(question.opposite).ids[:SIDE_STATEMENT])
+    one = side_pass(lexer, question.post, question.statement)
+    example = Example(one.ids, one.marks, True, opposite=lexer.tokens(question.opposite).ids[:SIDE_TOKENS])
     if question.side is not None:
         example.polarity, example.weight = tuple(float(side == question.side) for side in range(len(POSITIONS))), 1.0
     return example
@@ -115,11 +115,11 @@ def mirrored(example: Example) -> Example:
     """The example with the opposite statement, and its sides swapped."""
     if example.opposite is None or not len(example.opposite):
         return example
-    start = np.flatnonzero(example.ids == SEP)[1]
+    end, lines = np.argmax(example.ids == SEP), OPENS_LINE * (np.arange(len(example.opposite)) == 0)
     return replace(
         example,
-        ids=np.concatenate([example.ids[: start + 1], example.opposite, [SEP]], dtype=np.int32),
-        marks=np.concatenate([example.marks[:start], statement_marks(len(example.opposite))]),
+        ids=np.concatenate([example.ids[:1], example.opposite, example.ids[end:]], dtype=np.int32),
+        marks=np.concatenate([example.marks[:1], lines, example.marks[end:]], dtype=np.int32),
         polarity=example.polarity and tuple(example.polarity[side] for side in _SWAPPED),
         lesson=example.lesson and (example.lesson[0][_SWAPPED], example.lesson[1]),
     )

@@ -1,4 +1,4 @@
-"""Builds the default model from a hub model, or fine-tunes one that is already built."""
+"""Builds the default model from a hub model or an earlier one, or fine-tunes one that is already built."""
 
 import json
 import logging
@@ -26,17 +26,19 @@ from rejoinder.training.default.graph import to_onnx
 from rejoinder.training.default.link_fitting import fit_scorer
 from rejoinder.training.default.objective import collate
 from rejoinder.training.default.pretrained import from_hub, pruned_tokenizer
-from rejoinder.training.default.student import student_of, with_sides, without_sides
+from rejoinder.training.default.student import student_of, with_sides
 from rejoinder.training.default.teaching import attach_lessons, train_network, write_lessons
 from rejoinder.training.default.tuning import Remembering, calibrate, calibrate_sides, tune_links, tune_spans
 from rejoinder.training.job import Job
 from rejoinder.training.loop import Schedule, choose_device
 
 ADAPTER = "teacher.safetensors"
-LAYERS, INNER, ROWS = 9, 768, 64
+LAYERS, INNER, ROWS = 10, 1024, 64
 TEACHER_ROWS = 128
+_SAMPLE = 256
 TEACHER = Schedule(epochs=2, learning_rate=3e-4, batch_tokens=12288)
 STUDENT = Schedule(epochs=4, learning_rate=3e-4, batch_tokens=32768)
+DISTILLING = Schedule(epochs=1, learning_rate=6e-5, batch_tokens=3072)
 UNTAUGHT = Schedule(epochs=3, learning_rate=1e-4, batch_tokens=8192)
 FINE_TUNING = Schedule(epochs=3, learning_rate=4e-5, batch_tokens=1024)
 
@@ -44,8 +46,10 @@ log = logging.getLogger(__name__)
 
 
 def train(job: Job) -> None:
-    if job.adapter and not job.teacher:
+    if job.adapter and (not job.teacher or _teacher_is_folder(job)):
         raise InputError("--adapter changes a teacher; name that hub model with --teacher too")
+    if _teacher_is_folder(job) and job.teacher != job.base:
+        raise InputError("a model folder can only teach a faster copy of itself; name it with --base too")
     folder = Path(job.base or SHIPPED)
     if not (folder / MANIFEST).exists():
         tokenizer = pruned_tokenizer(job.base or "", texts(job))
@@ -54,44 +58,56 @@ def train(job: Job) -> None:
         raise ModelError(f"{folder} was made by another recipe; name a default model, or that --recipe")
     elif not job.teacher:
         _fine_tune(job, folder, base)
-    elif plain := _plain(folder):
-        _build(job, base.lexer.tokenizer, plain)
     else:
-        raise InputError("--teacher is for building a new model; name a hub model with --base too, or leave it out")
+        _build(job, base.lexer.tokenizer, _network(folder))
 
 
-def _plain(folder: Path) -> PlainNetwork | None:
-    """The stack that reads replies, if it reads whole passes and so can start a student."""
-    if (folder / PLAIN).exists():
-        return unpack_plain(folder)
-    return without_sides(network) if (network := unpack(folder)).joint else None
+def _network(folder: Path) -> Network:
+    return with_sides(unpack_plain(folder)) if (folder / PLAIN).exists() else unpack(folder)
 
 
-def _build(job: Job, tokenizer: Tokenizer, base: PlainNetwork) -> None:
+def _build(job: Job, tokenizer: Tokenizer, base: Network | PlainNetwork) -> None:
     curriculum = Curriculum(job, tokenizer)
     if not curriculum.for_scorer:
         raise InputError("a new model needs threads with units and links; add some, or leave out --base to fine-tune")
     examples, schedule = (_taught(job, curriculum), STUDENT) if job.teacher else (curriculum.labelled(), UNTAUGHT)
     replies = [example for example in examples if not example.asks_side]
-    student = student_of(base, LAYERS, INNER, collate(replies[:: len(replies) // 64 + 1])).to(choose_device(job.device))
+    student = student_of(base, LAYERS, INNER, collate(replies[:: len(replies) // _SAMPLE + 1]))
+    if _teacher_is_folder(job):
+        # A teacher no better than the student leaves the labels something to add, and a CPU has time for few layers.
+        examples, schedule = examples + curriculum.labelled(), DISTILLING
+        student.lower.requires_grad_(False)
     schedule = replace(schedule, epochs=job.epochs or schedule.epochs)
+    student.to(choose_device(job.device))
     train_network(student, examples, tokenizer, schedule, job.checkpoint("student.pt", schedule))
-    _finish(job, _quantised(job, student), curriculum)
+    _finish(job, _quantised(job, student, dithered=isinstance(base, Network)), curriculum)
+
+
+def _teacher_is_folder(job: Job) -> bool:
+    return bool(job.teacher and Path(job.teacher, MANIFEST).exists())
 
 
 def _taught(job: Job, curriculum: Curriculum) -> list[Example]:
     """The student's examples, each with the teacher's lesson."""
     examples, lessons = curriculum.for_lessons(), job.checkpoint("lessons.npy")
     if not lessons.exists():
-        teacher = adapted(from_hub(job.teacher or "", curriculum.tokenizer, TEACHER_ROWS)).to(choose_device(job.device))
-        if not job.adapter:
-            train_network(teacher, curriculum.labelled(), curriculum.tokenizer, TEACHER, job.checkpoint("teacher.pt"))
-            save_adapter(teacher, job.out / ADAPTER)
-        load_adapter(teacher, job.adapter or job.out / ADAPTER)
+        teacher = _teacher(job, curriculum)
         log.info("The teacher is reading %d passes", len(examples))
         write_lessons(teacher, examples, lessons)
     attach_lessons(examples, lessons)
     return examples
+
+
+def _teacher(job: Job, curriculum: Curriculum) -> Network | PlainNetwork:
+    name, device = job.teacher or "", choose_device(job.device)
+    if _teacher_is_folder(job):
+        return _network(Path(name)).to(device)
+    teacher = adapted(from_hub(name, curriculum.tokenizer, TEACHER_ROWS)).to(device)
+    if not job.adapter:
+        train_network(teacher, curriculum.labelled(), curriculum.tokenizer, TEACHER, job.checkpoint("teacher.pt"))
+        save_adapter(teacher, job.out / ADAPTER)
+    load_adapter(teacher, job.adapter or job.out / ADAPTER)
+    return teacher
 
 
 def _finish(job: Job, encoder: Remembering, curriculum: Curriculum) -> None:
@@ -109,7 +125,7 @@ def _fine_tune(job: Job, folder: Path, before: DefaultModel) -> None:
     sides = curriculum.sides()
     if is_plain and not sides:
         raise ModelError(f"{folder} has version 1 and reads no sides; leave out --base, or add threads with sides")
-    network = (with_sides(unpack_plain(folder)) if is_plain else unpack(folder)).to(choose_device(job.device))
+    network = _network(folder).to(choose_device(job.device))
     network.lower.requires_grad_(False)
     examples = curriculum.corrections() if any(map(has_truth, chain(*job.train.values()))) else []
     # The network learns at its calibrated sharpness, or its first steps would go on growing less sure.

@@ -1,4 +1,4 @@
-"""Making a network with a stack for sides out of a plain one."""
+"""Making a network with a stack for sides, split or joint, out of a plain one."""
 
 from dataclasses import replace
 
@@ -6,18 +6,23 @@ import torch
 from torch import Tensor
 
 from rejoinder.mining.default.network import Layer, Network, PlainNetwork
-from rejoinder.mining.default.passes import PAD
+from rejoinder.mining.default.passes import PAD, SEP
 from rejoinder.training.loop import Batch
+
+# The share of a student's layers that read each text alone. Each one more saves time and costs quality.
+LOWER = 0.4
 
 
 @torch.no_grad()
-def student_of(base: PlainNetwork, layers: int, inner: int, sample: Batch) -> Network:
-    """A split network of evenly spaced layers, each made slimmer."""
+def student_of(base: Network | PlainNetwork, layers: int, inner: int, sample: Batch) -> Network:
+    """A split network of evenly spaced layers, each made slimmer. One that is split already stays as it is."""
+    if isinstance(base, Network):
+        return student_of(without_sides(base), layers, inner, sample) if base.joint else base
     shape = replace(base.shape, layers=min(layers, base.shape.layers), inner=min(inner, base.shape.inner))
-    student = Network(shape, lower=(shape.layers + 1) // 2)
+    student = Network(shape, lower=round(LOWER * shape.layers))
     seen: dict[torch.nn.Module, Tensor] = {}
     hooks = [
-        module.register_forward_pre_hook(lambda module, inputs: seen.update({module: inputs[0][sample["ids"] != PAD]}))
+        module.register_forward_pre_hook(lambda module, inputs: seen.update({module: inputs[0]}))
         for name, module in base.named_modules()
         if name.endswith((".attend", ".down"))
     ]
@@ -25,9 +30,19 @@ def student_of(base: PlainNetwork, layers: int, inner: int, sample: Batch) -> Ne
     for hook in hooks:
         hook.remove()
     every = [layer for layer in base.layers if isinstance(layer, Layer)]
-    places = torch.linspace(0, len(every) - 1, shape.layers).round().long().tolist()
-    kept = [_slimmed(every[place], shape.inner, seen) for place in places]
-    return _filled(student, base, kept)
+    kept = [every[place] for place in torch.linspace(0, len(every) - 1, shape.layers).round().long().tolist()]
+    _filled(student, base, [_slimmed(layer, shape.inner, seen[layer.down][sample["ids"] != PAD]) for layer in kept])
+    _make_up_for_parting(student.eval(), seen[kept[len(student.lower.layers)].attend], sample)
+    return student
+
+
+def _make_up_for_parting(student: Network, joint_states: Tensor, sample: Batch) -> None:
+    """Each mark starts as what its tokens lack on average, now that the lower layers read them alone."""
+    ids, marks = sample["ids"], sample["marks"]
+    lacking = joint_states - student.lower.read_apart(ids, marks)
+    read = (ids == SEP).cumsum(1) < 2
+    for mark in set(marks[read].tolist()):
+        student.reply.marks.weight[mark] = student.side.marks.weight[mark] = lacking[read & (marks == mark)].mean(0)
 
 
 @torch.no_grad()
@@ -59,17 +74,12 @@ def _filled(network: Network, base: PlainNetwork, layers: list[dict[str, Tensor]
     return network
 
 
-def _slimmed(layer: Layer, inner: int, seen: dict[torch.nn.Module, Tensor]) -> dict[str, Tensor]:
+def _slimmed(layer: Layer, inner: int, active: Tensor) -> dict[str, Tensor]:
     """The inner units that move the layer's output most. What is dropped is replaced by its mean on the sample."""
-    state, active = layer.state_dict(), seen[layer.down]
+    state = layer.state_dict()
     order = (active.std(0) * state["down.weight"].norm(dim=0)).argsort(descending=True)
     kept, dropped = order[:inner], order[inner:]
     state["down.bias"] = state["down.bias"] + state["down.weight"][:, dropped] @ active.mean(0)[dropped]
     state["down.weight"] = state["down.weight"][:, kept]
     state["up.weight"], state["up.bias"] = state["up.weight"][kept], state["up.bias"][kept]
-
-    key = layer.attend(seen[layer.attend].mean(0)).view(3, len(layer.position_key), 1, -1)[1]
-    toward_query = key @ state.pop("position_query") * layer.scale
-    # Seen from the query, each distance has the other sign. The last row is the spare.
-    state["position_bias"] = torch.cat([toward_query[..., :-1].flip(2), toward_query[..., :1]], 2)
     return state

@@ -31,7 +31,7 @@ def train_network(
         rate = _OWN_RATES.get(name.split(".")[-2], 0)
         vars(parameter)["speed"] = max(rate / schedule.learning_rate, 1)
     examples = [example for example in examples for _ in range(example.turns)]
-    batcher = _batcher(network, counterparts(tokenizer))
+    batcher = _batcher(counterparts(tokenizer))
     fit(network, examples, batcher, partial(loss, network), schedule, checkpoint)
 
 
@@ -41,7 +41,7 @@ def write_lessons(teacher: Network | PlainNetwork, examples: Sequence[Example], 
     tokens = 50_000 if next(teacher.parameters()).is_cuda else 2_000
     with replacing(path) as draft:
         rows = np.lib.format.open_memmap(draft, "w+", np.float16, (starts[-1], COLUMNS))
-        for places, batch in predict(teacher, examples, _batcher(teacher), tokens):
+        for places, batch in predict(teacher, examples, _batcher(), tokens):
             logits, columns = (part if part is None else part.half().cpu().numpy() for part in outputs(teacher, batch))
             for row, place in enumerate(places):
                 rows[starts[place], : len(POLARITIES)] = logits[row]  # type: ignore[index]
@@ -60,9 +60,8 @@ def _length(example: Example) -> int:
     return len(example.ids)
 
 
-def _batcher(network: Network | PlainNetwork, swapped: Ints | None = None) -> Batcher[Example]:
-    joint = isinstance(network, Network) and network.joint
-    return Batcher(_length, partial(collate, swapped=swapped, joint=joint), lambda example: example.asks_side)
+def _batcher(swapped: Ints | None = None) -> Batcher[Example]:
+    return Batcher(_length, partial(collate, swapped=swapped), lambda example: example.asks_side)
 
 
 def _starts(examples: Sequence[Example]) -> list[int]:

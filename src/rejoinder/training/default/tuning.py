@@ -63,12 +63,12 @@ def calibrate(model: DefaultModel, dev: Corpora) -> Calibration:
 
 def calibrate_sides(model: DefaultModel, dev: Corpora) -> Calibration:
     """For and against share one bias, so that a statement and its opposite are treated alike."""
-    corpora = [[one for one in asked_in(corpus) if one.side is not None] for corpus in dev.values()]
+    corpora = [list(asked_in(corpus)) for corpus in dev.values()]
     pooled, encoder = [one for corpus in corpora for one in corpus], model.encoder
     if not pooled or not isinstance(encoder, SideEncoder):
         return model.side_calibration
     with ThreadPoolExecutor(cores()) as pool:
-        logits = np.array(list(pool.map(lambda one: encoder.side(side_pass(model.lexer, *one[:3])), pooled)))
+        logits = np.array(list(pool.map(lambda one: encoder.side(side_pass(model.lexer, *one[1:3])), pooled)))
     truth = np.array([one.side for one in pooled])[:, None] == np.arange(3)
     return _fitted(logits, truth, [len(corpus) for corpus in corpora if corpus], np.array([[1, 1, 0]]))
 

@@ -36,7 +36,7 @@ def fit_grouping(threads: Sequence[Thread]) -> dict[str, Network]:
         rows, same = [], []
         for affinity, label, substance, first in zip(affinities, labels, substances, firsts, strict=True):
             one, other = random.permutation(np.transpose(np.triu_indices(len(label), 1)))[:PAIRS_A_THREAD].T
-            rows.append(affinity.pair_features(substance, (one, other), first))
+            rows.append(affinity.pair_features(substance, first)((one, other)))
             same.append((label[one] == label[other]) & (label[one] >= 0))
         return fit(np.concatenate(rows), np.concatenate(same), hidden=24, epochs=3, decay=0.2, batch=1024)
 
