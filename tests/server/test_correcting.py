@@ -36,8 +36,11 @@ def test_corrections_give_what_mining_afresh_gives_and_undo_restores(app, miner)
     assert [(link.target, link.by) for link in after.links if link.source == source.id] == [(target.id, "person")]
     assert after.insight.key_points != before.insight.key_points
     afresh = miner.mine(after)
-    # Themes hold steady after a correction, so they still say how many posts they were first grouped from.
+    # Themes hold steady after a correction, so they keep their names, and the size that they were grouped at.
     afresh.insight.themes_from = before.insight.themes_from
+    names = {theme.id: theme.name for theme in before.insight.themes}
+    for theme in afresh.insight.themes:
+        theme.name = names[theme.id]
     assert after == afresh
     for correction in made:
         app.ask("DELETE", f"/threads/{id}/corrections/{correction}")

@@ -35,7 +35,6 @@ from rejoinder.training.loop import Schedule, choose_device
 ADAPTER = "teacher.safetensors"
 LAYERS, INNER, ROWS = 10, 1024, 64
 TEACHER_ROWS = 128
-_SAMPLE = 256
 TEACHER = Schedule(epochs=2, learning_rate=3e-4, batch_tokens=12288)
 STUDENT = Schedule(epochs=4, learning_rate=3e-4, batch_tokens=32768)
 DISTILLING = Schedule(epochs=1, learning_rate=6e-5, batch_tokens=3072)
@@ -72,7 +71,7 @@ def _build(job: Job, tokenizer: Tokenizer, base: Network | PlainNetwork) -> None
         raise InputError("a new model needs threads with units and links; add some, or leave out --base to fine-tune")
     examples, schedule = (_taught(job, curriculum), STUDENT) if job.teacher else (curriculum.labelled(), UNTAUGHT)
     replies = [example for example in examples if not example.asks_side]
-    student = student_of(base, LAYERS, INNER, collate(replies[:: len(replies) // _SAMPLE + 1]))
+    student = student_of(base, LAYERS, INNER, collate(replies[:: len(replies) // 64 + 1]))
     if _teacher_is_folder(job):
         # A teacher no better than the student leaves the labels something to add, and a CPU has time for few layers.
         examples, schedule = examples + curriculum.labelled(), DISTILLING

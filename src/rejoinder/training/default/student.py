@@ -9,7 +9,7 @@ from rejoinder.mining.default.network import Layer, Network, PlainNetwork
 from rejoinder.mining.default.passes import PAD, SEP
 from rejoinder.training.loop import Batch
 
-# The share of a student's layers that read each text alone. Each one more saves time and costs quality.
+# The share of a student's layers that read each text alone. More would save time and cost quality.
 LOWER = 0.4
 
 
