@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -61,6 +61,11 @@ def vector_of(text: str, language: str | None) -> Vectors:
 
 gist = lru_cache(CACHED_POSTS)(vector_of)
 """The vector of a whole post."""
+
+
+def directions(posts: Iterable[Post], language: str | None) -> Vectors:
+    """A row for each post: its vector at length one."""
+    return normalised(np.array([gist(post.text, language) for post in posts]))
 
 
 @lru_cache(1000)

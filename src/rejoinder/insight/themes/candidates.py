@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rejoinder.insight.embedding import Vectors, normalised, rarity, shipped
-from rejoinder.insight.terms import gist, vector_of
+from rejoinder.insight.terms import directions, vector_of
 from rejoinder.insight.themes.phrases import CLASSES, Phrase, phrases, set_phrases
 from rejoinder.mining.algebra import product
 from rejoinder.thread import Post, Tree, voice
@@ -54,7 +54,7 @@ class Finder:
         self.uses = Counter(it for post in posts for it in self._stems(post.text))
         self.title = self._stems(tree.thread.title or tree.root.text.partition("\n")[0])
         self.opening = self._stems(tree.root.text)
-        self.topic = self._gists(posts).mean(0)
+        self.topic = directions(posts, language).mean(0)
         authors = {part for post in tree.thread.posts if post.author for part in post.author.lower().split()}
         self.authors = {name for name in authors if name not in shipped().rows}
 
@@ -67,7 +67,8 @@ class Finder:
             return None
         chosen = list(map(_usual_form, found))
         texts = [" ".join(phrase.words) for phrase in chosen]
-        vectors, gists = normalised(np.array([vector_of(text, self.language) for text in texts])), self._gists(posts)
+        vectors = normalised(np.array([vector_of(text, self.language) for text in texts]))
+        gists = directions(posts, self.language)
         stems = [self._stems(post.text) for post in posts]
         mentions = np.array([[[own.get(it, 0) for own in stems] for it in _ends(one)] for one in chosen], np.float32)
         mentions = (mentions.mean(1) + mentions.min(1)) / 2
@@ -164,9 +165,6 @@ class Finder:
             sum(use.phrase.classes[0] == "d" for use in uses) / len(uses),
             "".join(phrase.words).islower(),
         ]
-
-    def _gists(self, posts: Sequence[Post]) -> Vectors:
-        return normalised(np.array([gist(post.text, self.language) for post in posts]))
 
     def _stems(self, text: str) -> dict[str, float]:
         """The stems of a text's phrases, each with a weight for how early it comes."""

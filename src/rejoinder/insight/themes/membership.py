@@ -7,7 +7,7 @@ import numpy as np
 
 from rejoinder.insight.embedding import normalised
 from rejoinder.insight.excerpts import Excerpts
-from rejoinder.insight.terms import gist
+from rejoinder.insight.terms import directions
 from rejoinder.insight.themes.affinity import Affinity
 from rejoinder.insight.themes.grouping import grouped
 from rejoinder.mining.algebra import product
@@ -44,7 +44,7 @@ def join(groups: Sequence[list[Post]], newcomers: Iterable[Post], excerpts: Exce
         return
     home = {post.id: number for number, group in enumerate(groups) for post in group}
     centres = normalised(np.array([excerpts.direction(group[:COMPARED]) for group in groups]) - excerpts.topic)
-    said = normalised(np.array([gist(post.text, excerpts.language) for post in newcomers]))
+    said = directions(newcomers, excerpts.language)
     for post, likeness in zip(newcomers, product(normalised(said - excerpts.topic), centres.T), strict=True):
         if post.parent in home:
             likeness[home[post.parent]] += FOLLOWING

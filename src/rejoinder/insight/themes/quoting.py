@@ -13,7 +13,7 @@ from rejoinder.insight.excerpts import Excerpt, Excerpts
 from rejoinder.insight.network import network
 from rejoinder.insight.passages import passages
 from rejoinder.insight.responses import Responses
-from rejoinder.insight.terms import gist, vector_of
+from rejoinder.insight.terms import directions, vector_of
 from rejoinder.mining.algebra import product
 from rejoinder.thread import Post
 from rejoinder.thread.insight import Quote
@@ -39,9 +39,10 @@ def quoted(debate: Debate, responses: Responses, name: str, posts: Sequence[Post
 def quotable(excerpts: Excerpts, name: str, posts: Sequence[Post]) -> tuple[list[Excerpt], Vectors]:
     """The excerpts of a theme's most typical posts, with a row of features for each. The posts' order has no effect."""
     posts, tree = sorted(posts, key=lambda post: post.id), excerpts.tree
-    centre, named = excerpts.direction(posts), normalised(vector_of(name, excerpts.language))
+    gists = directions(posts, excerpts.language)
+    centre, named = gists.mean(0), normalised(vector_of(name, excerpts.language))
     toward = normalised(np.array([centre - excerpts.topic / 2, centre - excerpts.topic, named, excerpts.topic])).T
-    likeness = product(normalised(np.array([gist(post.text, excerpts.language) for post in posts])), toward)
+    likeness = product(gists, toward)
     ids, answered = {post.id for post in posts}, Counter(post.parent for post in posts)
     said, rows = [], []
     for rank, row in enumerate(np.argsort(-2 * likeness[:, 0] - likeness[:, 2], kind="stable")[:READ_POSTS]):

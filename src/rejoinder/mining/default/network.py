@@ -131,6 +131,11 @@ class Bottom(Stack):
         return states.gather(1, swapped[..., None].expand_as(states))
 
 
+def past_the_texts(ids: Tensor) -> Tensor:
+    """Flags the padding and the last separator, which opens no text."""
+    return (ids == SEP).cumsum(1) > 1
+
+
 def _head(hidden: nn.Module, output: nn.Module, states: Tensor) -> Tensor:
     result: Tensor = output(functional.gelu(hidden(states), approximate="tanh"))
     return result
@@ -161,8 +166,8 @@ class Upper(Stack):
         if tags_tokens:
             self.spread, self.columns = nn.Linear(shape.width, shape.width), nn.Linear(shape.width, COLUMNS)
 
-    def forward(self, states: Tensor, marks: Tensor, present: Tensor) -> tuple[Tensor, Tensor | None]:
-        view = self.view(~present[:, None])
+    def forward(self, states: Tensor, marks: Tensor, padding: Tensor) -> tuple[Tensor, Tensor | None]:
+        view = self.view(padding[:, None])
         states = states + self.marks(marks)
         for place, layer in enumerate(self.layers):
             updated = layer(states, view, first_only=place >= self.deep)
@@ -188,6 +193,6 @@ class Network(nn.Module):
         """Takes and gives what `PlainNetwork` does. An excerpt is read alone here, where the CPU has its whole text."""
         upper = self.side if asks_side else self.reply
         if self.joint:
-            return upper.forward(self.lower.read(ids, marks, (ids == PAD)[:, None]), marks, ids != PAD)
-        # The last separator opens no text.
-        return upper.forward(self.lower.read_apart(ids, marks), marks, (ids == SEP).cumsum(1) < 2)
+            padding = ids == PAD
+            return upper.forward(self.lower.read(ids, marks, padding[:, None]), marks, padding)
+        return upper.forward(self.lower.read_apart(ids, marks), marks, past_the_texts(ids))

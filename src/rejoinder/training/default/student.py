@@ -5,8 +5,8 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from rejoinder.mining.default.network import Layer, Network, PlainNetwork
-from rejoinder.mining.default.passes import PAD, SEP
+from rejoinder.mining.default.network import Layer, Network, PlainNetwork, past_the_texts
+from rejoinder.mining.default.passes import PAD
 from rejoinder.training.loop import Batch
 
 # The share of a student's layers that read each text alone. More would save time and cost quality.
@@ -40,7 +40,7 @@ def _make_up_for_parting(student: Network, joint_states: Tensor, sample: Batch) 
     """Each mark starts as what its tokens lack on average, now that the lower layers read them alone."""
     ids, marks = sample["ids"], sample["marks"]
     lacking = joint_states - student.lower.read_apart(ids, marks)
-    read = (ids == SEP).cumsum(1) < 2
+    read = ~past_the_texts(ids)
     for mark in set(marks[read].tolist()):
         student.reply.marks.weight[mark] = student.side.marks.weight[mark] = lacking[read & (marks == mark)].mean(0)
 

@@ -68,7 +68,8 @@ def calibrate_sides(model: DefaultModel, dev: Corpora) -> Calibration:
     if not pooled or not isinstance(encoder, SideEncoder):
         return model.side_calibration
     with ThreadPoolExecutor(cores()) as pool:
-        logits = np.array(list(pool.map(lambda one: encoder.side(side_pass(model.lexer, *one[1:3])), pooled)))
+        passes = (side_pass(model.lexer, one.post, one.statement) for one in pooled)
+        logits = np.array(list(pool.map(encoder.side, passes)))
     truth = np.array([one.side for one in pooled])[:, None] == np.arange(3)
     return _fitted(logits, truth, [len(corpus) for corpus in corpora if corpus], np.array([[1, 1, 0]]))
 
